@@ -62,7 +62,12 @@ def test_plugins_use_only_the_public_api():
 
 
 @pytest.mark.parametrize(
-    "source", ["import tclf.specs", "from tclf.specs import create", "tclf.registry.installed()"]
+    "source",
+    [
+        "import tclf.features.specs",
+        "from tclf.features.specs import create",
+        "tclf.base.registry.installed()",
+    ],
 )
 def test_a_private_name_would_be_noticed(source, tmp_path):
     (tmp_path / "plugin.py").write_text(source)
@@ -80,7 +85,8 @@ def test_each_plugin_module_has_an_entry_point():
 
 
 def test_loading_the_plugins_imports_no_slow_library():
-    code = "import sys, tclf.registry as r; assert not r.installed().failures; print(*sys.modules)"
+    code = "import tclf.base.registry as r; assert not r.installed().failures; "
+    code += "import sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "tclf_plugins.lan2009" in loaded
     assert not {"sklearn", "scipy.stats", "pandas", "matplotlib", "joblib"} & set(loaded)

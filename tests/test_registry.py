@@ -5,8 +5,8 @@ import cloudpickle
 import pytest
 
 import tclf
-from tclf import registry
-from tclf.registry import Registry
+from tclf.base import registry
+from tclf.base.registry import Registry
 
 HOOK = "import tclf\n@tclf.hookimpl\ndef tclf_{kind}():\n    {body}\n"
 

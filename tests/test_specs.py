@@ -2,8 +2,8 @@ import pytest
 from sklearn.svm import LinearSVC
 
 import tclf
-from tclf.registry import Entry, Provider, Registry, installed
-from tclf.specs import choose, choose_many
+from tclf.base.registry import Entry, Provider, Registry, installed
+from tclf.features.specs import choose, choose_many
 
 
 class Plain(tclf.Weighting):

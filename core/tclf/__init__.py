@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 _EXPORTS = {
-    "component": ["Component", "Count", "NonNegative", "Positive", "Share"],
+    "base.component": ["Component", "Count", "NonNegative", "Positive", "Share"],
     "corpus.corpus": ["Corpus"],
     "corpus.reading": ["read"],
-    "errors": ["InputError", "Unsuitable"],
-    "evaluation.api": ["compare"],
-    "evaluation.results": ["Comparison"],
+    "base.errors": ["InputError", "Unsuitable"],
+    "api.compare": ["compare"],
+    "workflows.results": ["Comparison"],
     "features.counting": ["count_terms"],
     "features.local": ["Documents"],
     "features.selection": ["SchemeSelector", "Selector", "Weighted"],
@@ -20,46 +20,46 @@ _EXPORTS = {
     "features.tokenizer": ["Tokenizer"],
     "features.vectorizer": ["Vectorizer"],
     "features.weighting": ["Weighting"],
-    "hookspecs": ["hookimpl"],
+    "base.hookspecs": ["hookimpl"],
     "learning.classifier": ["Classifier"],
     "learning.learners": ["class_scores", "fit_learner"],
     "learning.linear": ["LinearClassifier"],
-    "model.estimator": ["TextClassifier"],
+    "api.estimator": ["TextClassifier"],
     "model.storage": ["load"],
-    "specs": ["create"],
+    "features.specs": ["create"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = sorted(_MODULES)
 
 if TYPE_CHECKING:
-    from tclf.component import Component as Component
-    from tclf.component import Count as Count
-    from tclf.component import NonNegative as NonNegative
-    from tclf.component import Positive as Positive
-    from tclf.component import Share as Share
+    from tclf.api.compare import compare as compare
+    from tclf.api.estimator import TextClassifier as TextClassifier
+    from tclf.base.component import Component as Component
+    from tclf.base.component import Count as Count
+    from tclf.base.component import NonNegative as NonNegative
+    from tclf.base.component import Positive as Positive
+    from tclf.base.component import Share as Share
+    from tclf.base.errors import InputError as InputError
+    from tclf.base.errors import Unsuitable as Unsuitable
+    from tclf.base.hookspecs import hookimpl as hookimpl
     from tclf.corpus.corpus import Corpus as Corpus
     from tclf.corpus.reading import read as read
-    from tclf.errors import InputError as InputError
-    from tclf.errors import Unsuitable as Unsuitable
-    from tclf.evaluation.api import compare as compare
-    from tclf.evaluation.results import Comparison as Comparison
     from tclf.features.counting import count_terms as count_terms
     from tclf.features.local import Documents as Documents
     from tclf.features.selection import SchemeSelector as SchemeSelector
     from tclf.features.selection import Selector as Selector
     from tclf.features.selection import Weighted as Weighted
+    from tclf.features.specs import create as create
     from tclf.features.stats import TermStats as TermStats
     from tclf.features.tokenizer import Tokenizer as Tokenizer
     from tclf.features.vectorizer import Vectorizer as Vectorizer
     from tclf.features.weighting import Weighting as Weighting
-    from tclf.hookspecs import hookimpl as hookimpl
     from tclf.learning.classifier import Classifier as Classifier
     from tclf.learning.learners import class_scores as class_scores
     from tclf.learning.learners import fit_learner as fit_learner
     from tclf.learning.linear import LinearClassifier as LinearClassifier
-    from tclf.model.estimator import TextClassifier as TextClassifier
     from tclf.model.storage import load as load
-    from tclf.specs import create as create
+    from tclf.workflows.results import Comparison as Comparison
 
 
 def __getattr__(name: str) -> Any:

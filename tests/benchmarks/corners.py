@@ -26,7 +26,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC, LinearSVC
 
 import tclf
-from tclf.registry import installed
+from tclf.base.registry import installed
 
 CORPORA = {"small": ("ohsumed", 180), "large": ("tweeteval_emoji", 2_600)}
 STEM = Stemmer.Stemmer("english").stemWords

@@ -9,10 +9,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import ndtri
 
-from tclf.evaluation.metrics import score
-from tclf.evaluation.results import Row, Trials
-from tclf.evaluation.significance import assess_rows
-from tclf.labels import Labels
+from tclf.base.labels import Labels
+from tclf.validation.metrics import score
+from tclf.validation.significance import assess_rows
+from tclf.workflows.results import Row, Trials
 
 
 def make_trials(truth, rng, repeats=1, folds=5, units=None):

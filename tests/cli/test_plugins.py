@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tclf.registry import KINDS
+from tclf.base.registry import KINDS
 
 MINE = '''
 import tclf

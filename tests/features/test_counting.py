@@ -9,7 +9,7 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 
 import tclf
-from tclf.component import clone
+from tclf.base.component import clone
 from tclf.corpus.texts import TextChunk, Texts
 from tclf.features import tallies, workers
 from tclf.features.tokenizer import as_tokenizer, parse_ngrams

@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 
 import tclf
 from synthetic import corpus
-from tclf.labels import Labels
+from tclf.base.labels import Labels
 
 
 @pytest.mark.parametrize("norm", ["l2", "l1", None])

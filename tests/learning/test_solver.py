@@ -11,8 +11,8 @@ from sklearn.utils.class_weight import compute_class_weight
 
 import tclf
 from synthetic import corpus
+from tclf.base.labels import Labels
 from tclf.features.training import Recipe, Training
-from tclf.labels import Labels
 from tclf.learning import descent, newton
 from tclf.learning.batch import run_job, run_jobs
 from tclf.learning.fitted import Job

@@ -5,11 +5,11 @@ from scipy.special import softmax
 import synthetic
 from model.tickets import LABELS, NEW, TAGS, TEXTS
 from tclf import TextClassifier
+from tclf.base.labels import Labels
 from tclf.corpus.texts import Texts
-from tclf.labels import Labels
-from tclf.model.blending import Blend, HeldOut
 from tclf.model.calibration import Calibration, calibration_error
 from tclf.model.model import excerpts
+from tclf.workflows.blending import Blend, HeldOut
 
 
 def test_the_estimate_holds_on_new_texts():

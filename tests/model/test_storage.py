@@ -16,7 +16,7 @@ from sklearn.svm import SVC
 import tclf
 from model.tickets import LABELS, NEW, ODD, TAGS, TEXTS
 from tclf import TextClassifier
-from tclf.registry import installed
+from tclf.base.registry import installed
 
 NAMES = installed().entries
 PROBES = NEW[:8] + ODD

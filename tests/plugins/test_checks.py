@@ -10,7 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.utils.estimator_checks import check_estimator
 
 import tclf
-from tclf.registry import DISTRIBUTION, KINDS, installed, kind_of
+from tclf.base.registry import DISTRIBUTION, KINDS, installed, kind_of
 from tclf.testing import check, outcomes
 
 BUNDLED = {

@@ -10,9 +10,9 @@ from scipy import sparse
 from scipy.stats import t as student
 
 import tclf
+from tclf.base.labels import Labels
+from tclf.base.registry import DISTRIBUTION, installed
 from tclf.features import pooling
-from tclf.labels import Labels
-from tclf.registry import DISTRIBUTION, installed
 
 
 @dataclass

@@ -11,8 +11,8 @@ from sklearn.feature_selection import SelectKBest, chi2
 from sklearn.metrics import mutual_info_score
 
 import tclf
+from tclf.base.labels import Labels
 from tclf.features.training import Recipe, Training
-from tclf.labels import Labels
 from tclf_plugins import pedregosa2011, soucy2005
 
 CARVALHO = tclf.TermStats.from_table([[27, 10], [5, 25]], class_sizes=[30, 70])

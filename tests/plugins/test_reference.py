@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tclf.authoring.listing import own_parameters, summary
-from tclf.registry import DISTRIBUTION, installed
+from tclf.base.registry import DISTRIBUTION, installed
 
 PAGE = Path(__file__).parents[2] / "docs" / "schemes.md"
 INTRODUCTION = """\

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tclf.registry import KINDS
+from tclf.base.registry import KINDS
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "plugins.md").read_text("utf-8")
@@ -40,7 +40,7 @@ def test_an_example_passes_its_checks_and_appears_in_a_comparison(name, cli):
 
 
 def test_a_loose_file_gives_the_same_scores_in_worker_processes(cli, monkeypatch):
-    monkeypatch.setattr("tclf.evaluation.runner.WORTH_PROCESSES", 0)
+    monkeypatch.setattr("tclf.validation.runner.WORTH_PROCESSES", 0)
     plugins = [part for name in FILES for part in ("--plugin", name)]
     options = "--schemes purity --tokenizer shapes --selectors spread --features 300"
     command = "compare", *plugins, *options.split(), "--classifiers", "ridge", "--format", "json"

@@ -4,10 +4,10 @@ import numpy as np
 
 from benchmarks.significance import make_row, make_trials
 from tclf.corpus.corpus import Corpus
-from tclf.evaluation.experiment import Experiment
-from tclf.evaluation.metrics import METRICS
-from tclf.evaluation.results import Comparison, CorpusResult, Row
-from tclf.evaluation.significance import assess
+from tclf.validation.metrics import METRICS
+from tclf.validation.significance import assess
+from tclf.workflows.experiment import Experiment
+from tclf.workflows.results import Comparison, CorpusResult, Row
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "%_&#$x^{$ \\~", "[bold]a|b*", "\x1b[31mred"]
 

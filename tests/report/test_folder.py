@@ -12,9 +12,9 @@ from sklearn.metrics import confusion_matrix
 from benchmarks.significance import make_row, make_trials
 from report.handmade import HOSTILE, comparison, result, sweep
 from tclf import Corpus, InputError
-from tclf.evaluation.results import CorpusResult
 from tclf.report import diagnosis, figures, page, predictions
 from tclf.report.folder import claim
+from tclf.workflows.results import CorpusResult
 
 
 class Page(HTMLParser):

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from tclf.component import Component, has_params
+from tclf.base.component import Component, has_params
+from tclf.base.registry import KINDS, Entry, Kind, Registry
 from tclf.features.selection import SchemeSelector, Selector
+from tclf.features.specs import NOUNS
 from tclf.features.weighting import Weighting
-from tclf.registry import KINDS, Entry, Kind, Registry
 from tclf.report.tables import Table, wrap
-from tclf.specs import NOUNS
 
 _COMMON = {"weightings": Weighting().get_params(), "selectors": Selector().get_params()}
 _INDENT = " " * 20

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from string import Template
 
-from tclf.errors import InputError
-from tclf.registry import DISTRIBUTION, GROUPS, installed
+from tclf.base.errors import InputError
+from tclf.base.registry import DISTRIBUTION, GROUPS, installed
 
 _FILES = {
     "pyproject.toml": "pyproject.toml.txt",

@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from tclf.base.errors import InputError, Unsuitable
 from tclf.cli import (
     compare,
     console,
@@ -17,7 +18,6 @@ from tclf.cli import (
     reproduce,
     train,
 )
-from tclf.errors import InputError, Unsuitable
 
 INTERRUPTED = 130
 

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from tclf.base.errors import InputError
 from tclf.cli import options
 from tclf.cli.console import progress_bar
-from tclf.errors import InputError
 
 
 def _names(help: str, *flags: str) -> Any:
@@ -82,11 +82,11 @@ def compare(
     """Rank weighting schemes on the same folds, and say which differences are real."""
     arguments = options.given(**locals() | {"tune": options.tuning(tune, tune_also)})
 
-    from tclf.evaluation.config import READ_OPTIONS, Config, Source, read_sources
-    from tclf.evaluation.experiment import SETTINGS, Experiment
-    from tclf.evaluation.grid import run_experiment
-    from tclf.model.command import train_command
-    from tclf.registry import with_files
+    from tclf.base.registry import with_files
+    from tclf.report.train_command import train_command
+    from tclf.workflows.compare import run_experiment
+    from tclf.workflows.config import READ_OPTIONS, Config, Source, read_sources
+    from tclf.workflows.experiment import SETTINGS, Experiment
 
     stated = Config.load(config) if config else Config()
     chosen = {name: value for name, value in arguments.items() if name in SETTINGS}

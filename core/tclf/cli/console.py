@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from tclf.report.escaping import printable
+from tclf.base.escaping import printable
 
 
 class _Notes(logging.Handler):

@@ -25,11 +25,11 @@ def evaluate(
     format: options.Format = "table",
 ) -> None:
     """Score a model on labelled texts: overall, by class, and by confusion."""
-    from tclf.model.assessment import Assessment, read_like
+    from tclf.base.registry import with_files
     from tclf.model.storage import read_model
-    from tclf.registry import with_files
     from tclf.report.diagnosis import class_table
     from tclf.report.tables import Table, percent, render
+    from tclf.workflows.assessment import Assessment, read_like
 
     trained = read_model(model, with_files(plugins))
     columns = options.given(text=text, label=label, label_separator=label_separator)

@@ -31,9 +31,9 @@ def explain(
     format: options.Format = "table",
 ) -> None:
     """Show each class's top terms, or how the terms of one text add up to its label."""
+    from tclf.base.registry import with_files
     from tclf.model import explaining
     from tclf.model.storage import read_model
-    from tclf.registry import with_files
 
     trained = read_model(model, with_files(plugins))
     if text is not None:
@@ -93,7 +93,7 @@ def _highlight(found: "Explanation") -> None:
     from rich.console import Console
     from rich.text import Text
 
-    from tclf.report.escaping import printable
+    from tclf.base.escaping import printable
 
     console, line, done = Console(), Text(), 0
     coloured = console.color_system and not console.no_color

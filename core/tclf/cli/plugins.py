@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
+from tclf.base.errors import InputError, unknown_name
+from tclf.base.escaping import printable
 from tclf.cli import options
-from tclf.errors import InputError, unknown_name
-from tclf.report.escaping import printable
 
 app = typer.Typer(help="List, start and check plugins.", rich_markup_mode=None)
 log = logging.getLogger("tclf")
@@ -29,7 +29,7 @@ def _default(
 def list_components(plugin: options.Plugins = None, format: options.Format = "table") -> None:
     """Show every tokenizer, scheme, selector and classifier."""
     from tclf.authoring import listing
-    from tclf.registry import with_files
+    from tclf.base.registry import with_files
     from tclf.report.tables import render
 
     registry = with_files(plugin)
@@ -64,8 +64,8 @@ def check(
     plugin: options.Plugins = None,
 ) -> None:
     """Try a component on small, awkward inputs. Exits with 1 if a check fails."""
-    from tclf.registry import KINDS, with_files
-    from tclf.specs import NOUNS, choose, expand
+    from tclf.base.registry import KINDS, with_files
+    from tclf.features.specs import NOUNS, choose, expand
     from tclf.testing import outcomes
 
     if not (name or "").strip(", ") and not plugin:

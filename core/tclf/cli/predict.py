@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from tclf.base.errors import InputError
 from tclf.cli import options
-from tclf.errors import InputError
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file that `tclf train` wrote.")]
 
@@ -39,10 +39,10 @@ def predict(
     ] = None,
 ) -> None:
     """Label texts: one row out for each row in, in order."""
+    from tclf.base.registry import with_files
     from tclf.corpus.reading import stream_texts
-    from tclf.model.answers import Answers
     from tclf.model.storage import read_model
-    from tclf.registry import with_files
+    from tclf.report.answers import Answers
 
     if data is None and sys.stdin.isatty():
         raise InputError("Give a file of texts, or pipe them in, one a line.")

@@ -48,13 +48,13 @@ def reproduce(
     """Run a paper's experiment, and print its tables beside the published figures."""
     arguments = options.given(**locals())
 
-    from tclf.evaluation.config import READ_OPTIONS, read_sources
-    from tclf.papers.paper import find_paper, installed_papers
-    from tclf.papers.protocol import experiment_of, sources_of
-    from tclf.papers.running import run_paper
-    from tclf.registry import with_files
+    from tclf.base.registry import with_files
     from tclf.report.formats import to_json
     from tclf.report.tables import Table, render
+    from tclf.workflows.config import READ_OPTIONS, read_sources
+    from tclf.workflows.paper import find_paper, installed_papers
+    from tclf.workflows.protocol import experiment_of, sources_of
+    from tclf.workflows.reproduce import run_paper
 
     registry = with_files(plugins)
     if paper is None:

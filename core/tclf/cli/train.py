@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from tclf.base.errors import InputError
 from tclf.cli import options
-from tclf.errors import InputError
 
 
 def train(
@@ -77,12 +77,12 @@ def train(
         **locals() | {"tune": options.tuning(tune, tune_also) or tune_only}
     )
 
+    from tclf.api.estimator import TextClassifier
     from tclf.corpus.reading import read
-    from tclf.evaluation.config import READ_OPTIONS
-    from tclf.evaluation.experiment import read_stop_words
     from tclf.model.archive import require_replaceable
-    from tclf.model.estimator import TextClassifier
-    from tclf.model.training import summary
+    from tclf.workflows.config import READ_OPTIONS
+    from tclf.workflows.experiment import read_stop_words
+    from tclf.workflows.train import summary
 
     if tune_only and (tune or tune_also):
         raise InputError("Give --tune-only without --tune or --tune-also.")

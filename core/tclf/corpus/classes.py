@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError
+from tclf.base.labels import Labels
 from tclf.corpus import limits
 from tclf.corpus.texts import is_missing
-from tclf.errors import InputError
-from tclf.labels import Labels
 
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}|(-?\d+)\.0+")
 _QUOTED = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|-?\d+)"""

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from tclf.base.errors import InputError
+from tclf.base.labels import Labels
 from tclf.corpus.classes import LabelCollector, class_key
 from tclf.corpus.columns import choose_label, choose_text, find
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.table import Batch, Request, Table, cell_texts
 from tclf.corpus.texts import TextChunk, Texts
-from tclf.errors import InputError
-from tclf.labels import Labels
 
 _UNLABELLED = "Rows with no label are left out"
 

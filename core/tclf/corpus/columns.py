@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from tclf.base.errors import InputError
 from tclf.corpus.table import SAMPLE_ROWS, Request, Table, cell_text
-from tclf.errors import InputError
 
 TEXT_NAMES = frozenset(
     """text sentence review content body message document doc comment description tweet post

@@ -11,11 +11,11 @@ import numpy as np
 import xxhash
 from scipy import sparse
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError
+from tclf.base.labels import Labels
 from tclf.corpus.classes import LabelCollector, class_key
 from tclf.corpus.texts import Texts, column_values
-from tclf.errors import InputError
-from tclf.labels import Labels
 
 
 @dataclass(eq=False, repr=False)

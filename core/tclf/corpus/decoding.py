@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from tclf.base.errors import InputError
 from tclf.corpus import limits
-from tclf.errors import InputError
 
 BLOCK_BYTES = 2 * limits.MB
 _BLOCKS_AHEAD = 4

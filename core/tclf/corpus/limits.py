@@ -1,6 +1,6 @@
 """Sizes that no real corpus reaches. Input past them is refused."""
 
-from tclf.errors import InputError
+from tclf.base.errors import InputError
 
 MB = 1 << 20
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from tclf.base.errors import InputError
 from tclf.corpus.decoding import read_text
 from tclf.corpus.sources import open_table
 from tclf.corpus.table import Request, Table
-from tclf.errors import InputError
 
 _HOST = "https://raw.githubusercontent.com"
 _AUTHORS = f"{_HOST}/LaCAfe/TF-IDFC-RF/d3bfa8c0325949f467a529db6b8f9eab63fd5a61"

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
 from tclf.corpus.corpus import Corpus
 
 RARE = 5

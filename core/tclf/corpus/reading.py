@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
+from tclf.base.errors import InputError
 from tclf.corpus import named
 from tclf.corpus.collecting import collect, joined
 from tclf.corpus.columns import choose_text, find, listed
@@ -16,7 +17,6 @@ from tclf.corpus.formats.dialect import DELIMITERS
 from tclf.corpus.sources import open_table, shown
 from tclf.corpus.table import Request, Table
 from tclf.corpus.texts import Texts
-from tclf.errors import InputError
 
 log = logging.getLogger("tclf")
 Source = str | os.PathLike[str]

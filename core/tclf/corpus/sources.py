@@ -16,12 +16,12 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from tclf.base.errors import InputError
 from tclf.corpus import limits
 from tclf.corpus.decoding import TextFile
 from tclf.corpus.formats import arff, delimited, fasttext, folders, json, parquet, sheets
 from tclf.corpus.formats.folders import Member
 from tclf.corpus.table import Request, Table
-from tclf.errors import InputError
 
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     rb"\x1f\x8b": gzip.open,

@@ -9,9 +9,9 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError
 from tclf.corpus import limits
-from tclf.errors import InputError
 
 CHUNK_BYTES = 4 * limits.MB
 RESIDENT_BYTES = 64 * limits.MB

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError, describe
+from tclf.base.memory import require_memory
 from tclf.corpus.texts import TextChunk
-from tclf.errors import InputError, describe
 from tclf.features.scanner import Scanner, ranges
 from tclf.features.strings import Replacer, Strings, StringTable
 from tclf.features.tokenizer import Tokenizer, overrides, parse_ngrams
 from tclf.kernels import scanning
-from tclf.memory import require_memory
 
 _BYTES_PER_TERM = 32  # For each occurrence, while its batch is being counted.
 

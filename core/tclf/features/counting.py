@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
+from tclf.base.memory import require_memory
 from tclf.corpus.texts import TextChunk, Texts
+from tclf.features.specs import create
 from tclf.features.strings import Strings, StringTable
 from tclf.features.tallies import REMEDY, MatrixBuilder, Tally, batches_of_terms, tally
 from tclf.features.tokenizer import Tokenizer, as_tokenizer
 from tclf.features.vocabulary import Vocabulary
 from tclf.features.workers import in_processes, in_threads
-from tclf.memory import require_memory
-from tclf.specs import create
 
 
 class Shard(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
 from tclf.corpus.texts import TextChunk
 from tclf.features.analyzer import Analyzer
 from tclf.features.strings import Strings, character_offsets

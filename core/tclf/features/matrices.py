@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
 from tclf.kernels import rows as kernels
 
 _BLANK = sparse.csr_matrix((0, 0))

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
+from tclf.base.memory import require_memory
 from tclf.features.stats import TermStats
-from tclf.memory import require_memory
 
 Formula = Callable[[TermStats], Any]
 Pooling = Literal["max", "mean", "per-class"]

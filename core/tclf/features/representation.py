@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
 from tclf.features.matrices import csr, submatrix
 from tclf.features.weighting import Weighting
 from tclf.kernels.rows import row_norms, scale

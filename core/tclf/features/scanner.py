@@ -5,7 +5,7 @@ from typing import get_args
 
 import numpy as np
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
 from tclf.features.strings import Replacer, Strings, running_total
 from tclf.features.tokenizer import CharacterKind, Tokenizer
 from tclf.kernels import scanning

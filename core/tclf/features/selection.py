@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
-from tclf.component import Component
+from tclf.base.arrays import Array, Matrix
+from tclf.base.component import Component
 from tclf.features.pooling import pooled
 from tclf.features.stats import TermStats
 from tclf.features.weighting import Weighting

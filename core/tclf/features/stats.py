@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
+from tclf.base.labels import Labels, positive_number
 from tclf.kernels.rows import tabulate
-from tclf.labels import Labels, positive_number
 
 
 def _frozen(values: Any) -> Array:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
 from tclf.kernels import interning
 from tclf.kernels.words import PADDING
 

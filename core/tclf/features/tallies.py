@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
+from tclf.base.errors import InputError
 from tclf.corpus.texts import TextChunk
-from tclf.errors import InputError
 from tclf.features.matrices import csr
 from tclf.features.strings import Strings
 from tclf.features.tokenizer import Tokenizer

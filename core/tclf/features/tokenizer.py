@@ -4,8 +4,8 @@ import copy
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-from tclf.component import Component
-from tclf.errors import InputError
+from tclf.base.component import Component
+from tclf.base.errors import InputError
 
 if TYPE_CHECKING:
     from tclf.features.analyzer import Analyzer

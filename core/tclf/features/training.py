@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
-from tclf.component import clone
+from tclf.base.arrays import Array, Matrix
+from tclf.base.component import clone
+from tclf.base.labels import Labels
+from tclf.base.memo import Memo
 from tclf.features.matrices import document_frequencies, submatrix
 from tclf.features.representation import Representation
 from tclf.features.selection import Ranking, Selector, Weighted
 from tclf.features.stats import TermStats
 from tclf.features.weighting import Weighting
-from tclf.labels import Labels
-from tclf.memo import Memo
 
 CLASS_BLOCK_CELLS = 1 << 26
 """The most per-class weights that are held at once: 256 MB of them."""

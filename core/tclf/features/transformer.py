@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from tclf.arrays import Array, Matrix
-from tclf.component import clone
+from tclf.base.arrays import Array, Matrix
+from tclf.base.component import clone
+from tclf.base.labels import labels_for_fit
 from tclf.features.matrices import canonical, csr, submatrix
 from tclf.features.training import Recipe, Training
-from tclf.labels import labels_for_fit
 
 
 def fit_scheme(scheme: Any, X: Any, y: Any) -> Matrix:

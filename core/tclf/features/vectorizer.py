@@ -4,15 +4,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
-from tclf.component import Component, Count
-from tclf.errors import InputError
+from tclf.base.arrays import Array, Matrix
+from tclf.base.component import Component, Count
+from tclf.base.errors import InputError
+from tclf.base.labels import labels_for_fit
+from tclf.base.registry import current
 from tclf.features.counting import count_terms
 from tclf.features.selection import USUAL_SELECTORS
+from tclf.features.specs import choose
 from tclf.features.training import Recipe, Training
-from tclf.labels import labels_for_fit
-from tclf.registry import current
-from tclf.specs import choose
 
 
 class Vectorizer(Component):

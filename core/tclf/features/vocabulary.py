@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
+from tclf.base.errors import InputError
 from tclf.corpus.texts import Texts
-from tclf.errors import InputError
 from tclf.features.locating import locate_terms
 from tclf.features.strings import Strings, StringTable
 from tclf.features.tallies import MatrixBuilder, Tally, batches_of_terms, tally

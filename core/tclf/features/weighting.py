@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
-from tclf.component import Component
+from tclf.base.arrays import Array, Matrix
+from tclf.base.component import Component
 from tclf.features.local import LOCAL_FACTORS, Documents, LocalName
 from tclf.features.matrices import csr
 from tclf.features.pooling import Pooling, pooled

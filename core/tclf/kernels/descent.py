@@ -7,7 +7,7 @@ losses, and Shalev-Shwartz and Zhang (2013) for the logistic step.
 
 import numpy as np
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
 from tclf.kernels.compiler import inline, kernel
 from tclf.kernels.lanes import Rows, exp, fetch_row, gather, shuffle
 from tclf.kernels.rows import entries

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba import uint64
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
 from tclf.kernels.compiler import inline, kernel
 from tclf.kernels.words import PADDING, load, prefetch, store
 

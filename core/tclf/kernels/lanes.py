@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
 from tclf.kernels.compiler import inline, kernel
 from tclf.kernels.rows import entries
 from tclf.kernels.vectors import (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
 from tclf.kernels.compiler import kernel
 from tclf.kernels.lanes import Rows, exp, fetch_row, gather
 from tclf.kernels.rows import entries

@@ -10,19 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from tclf.arrays import Matrix
+from tclf.base.arrays import Matrix
+from tclf.base.labels import Labels
+from tclf.base.memo import Memo
 from tclf.features.matrices import submatrix
 from tclf.features.representation import Representation
 from tclf.features.stats import TermStats
 from tclf.features.training import Training
-from tclf.labels import Labels
 from tclf.learning.classifier import Classifier
 from tclf.learning.descent import LANES
 from tclf.learning.fitted import Job, LearnerFit, LinearFit, Outcome
 from tclf.learning.learners import class_scores_for, fit_learner
 from tclf.learning.linear import NOT_CONVERGED, LinearClassifier
 from tclf.learning.linear_batch import Path, solve_paths
-from tclf.memo import Memo
 
 BATCH_BYTES = 1 << 28
 """The most that a batch's scores and per-class weights should take."""

@@ -5,11 +5,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
-from tclf.component import Component
+from tclf.base.arrays import Array, Matrix
+from tclf.base.component import Component
+from tclf.base.labels import Labels
 from tclf.features.matrices import canonical
 from tclf.features.stats import TermStats
-from tclf.labels import Labels
 
 
 class Classifier(Component):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from tclf.arrays import Array, Matrix
-from tclf.labels import Labels
+from tclf.base.arrays import Array, Matrix
+from tclf.base.labels import Labels
 
 OWN_THRESHOLD_AT = 20
 """A class with this many examples gets a threshold halfway between its own and the common one."""

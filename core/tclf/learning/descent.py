@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
 from tclf.features.matrices import canonical, csr
 from tclf.kernels import descent as kernel
 from tclf.kernels.lanes import Rows, products

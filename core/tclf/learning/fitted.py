@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
 from tclf.features.representation import Representation
 from tclf.features.training import Recipe
 from tclf.learning.learners import class_scores

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
-from tclf.component import clone
-from tclf.errors import Unsuitable
+from tclf.base.arrays import Array, Matrix
+from tclf.base.component import clone
+from tclf.base.errors import Unsuitable
+from tclf.base.memory import require_memory
 from tclf.features.stats import TermStats
 from tclf.learning.classifier import Classifier
-from tclf.memory import require_memory
 
 
 class Always(Classifier):

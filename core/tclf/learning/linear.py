@@ -4,10 +4,10 @@ from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
-from tclf.component import Positive
+from tclf.base.arrays import Array, Matrix
+from tclf.base.component import Positive
+from tclf.base.labels import Labels
 from tclf.features.stats import TermStats
-from tclf.labels import Labels
 from tclf.learning.classifier import Classifier
 
 NOT_CONVERGED = "the solver did not converge; lower C, or normalise the weights"

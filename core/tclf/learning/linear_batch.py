@@ -8,12 +8,12 @@ from time import perf_counter
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
+from tclf.base.labels import Labels
 from tclf.features.matrices import submatrix
 from tclf.features.representation import Representation
 from tclf.features.weighting import Weighting
 from tclf.features.workers import run_all
-from tclf.labels import Labels
 from tclf.learning.descent import LANES, Lanes, Problem, SharedMatrix
 from tclf.learning.linear import LinearClassifier
 from tclf.learning.softmax import softmax_path

@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from scipy.special import expit, log_softmax
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
 
 Loss: TypeAlias = Callable[[Array], tuple[float, Array, Array, Array | None]]
 """From scores to the loss, its gradient, and its Hessian as diag(h) - rank_one rank_one' by row."""

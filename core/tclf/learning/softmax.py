@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
+from tclf.base.memory import require_memory
 from tclf.kernels.lanes import shuffle
 from tclf.kernels.rows import row_norms
 from tclf.kernels.softmax import sweep
@@ -16,7 +17,6 @@ from tclf.learning.descent import (
     kernel_rows,
     settled,
 )
-from tclf.memory import require_memory
 
 
 def softmax_path(

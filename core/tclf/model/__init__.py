@@ -1,1 +1,1 @@
-"""Training, saving, loading and explaining one deployable model."""
+"""One deployable model: its scores, its file and its explanations."""

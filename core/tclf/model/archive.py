@@ -10,10 +10,10 @@ from typing import IO, Any
 
 import numpy as np
 
-from tclf.arrays import Array
-from tclf.errors import InputError
-from tclf.files import atomic_write
-from tclf.memory import require_memory
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError
+from tclf.base.files import atomic_write
+from tclf.base.memory import require_memory
 
 FORMAT, VERSION = "tclf-model", 1
 MANIFEST = "model.json"

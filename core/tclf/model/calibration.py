@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tclf.arrays import Array
-from tclf.labels import Labels
+from tclf.base.arrays import Array
+from tclf.base.labels import Labels
 
 MOST_CELLS = 1 << 21
 """Two numbers need no more scores than this to be estimated from."""

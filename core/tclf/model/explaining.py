@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError, unknown_name
 from tclf.corpus.classes import class_key
 from tclf.corpus.texts import Texts
-from tclf.errors import InputError, unknown_name
 from tclf.model.model import Model, View, excerpts
 from tclf.model.scorers import LinearScorer
 

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from tclf.arrays import Array
+from tclf.base.arrays import Array
+from tclf.base.labels import Labels
+from tclf.base.registry import Entry
 from tclf.corpus.texts import TextChunk, Texts
 from tclf.features.tallies import BATCH_BYTES
 from tclf.features.training import Training
 from tclf.features.vocabulary import Vocabulary
 from tclf.features.workers import in_threads, shards
 from tclf.kernels.scoring import keep_excerpts
-from tclf.labels import Labels
 from tclf.learning.decision import Decision
 from tclf.model.calibration import Calibration
 from tclf.model.scorers import LinearScorer, Scorer
-from tclf.registry import Entry
 
 PART_CELLS = 1 << 21
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
 from tclf.features.matrices import csr
 from tclf.features.representation import POWERS
 from tclf.features.training import Training

@@ -14,10 +14,10 @@ import numpy as np
 import skops.io
 from scipy import sparse
 
-from tclf.errors import InputError, describe
+from tclf.base.errors import InputError, describe
 
 if TYPE_CHECKING:
-    from tclf.model.encoding import Decoder, Encoder
+    from tclf.model.serialising import Decoder, Encoder
 
 _SCHEMA = "schema.json"
 _TRUSTED = ("sklearn.", "_loss.")

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tclf.arrays import Array
-from tclf.errors import InputError
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError
+from tclf.base.registry import Registry, with_files
 from tclf.features.representation import POWERS, Representation
 from tclf.features.tokenizer import Tokenizer
 from tclf.features.vocabulary import Vocabulary
@@ -19,13 +20,12 @@ from tclf.learning.decision import Decision
 from tclf.learning.fitted import LearnerFit
 from tclf.model.archive import read_archive, require, write_archive
 from tclf.model.calibration import Calibration
-from tclf.model.encoding import Decoder, Encoder
 from tclf.model.model import Model, View
 from tclf.model.scorers import LearnerScorer, LinearScorer, Scorer
-from tclf.registry import Registry, with_files
+from tclf.model.serialising import Decoder, Encoder
 
 if TYPE_CHECKING:
-    from tclf.model.estimator import TextClassifier
+    from tclf.api.estimator import TextClassifier
 
 
 def load(path: str | PathLike[str], plugins: Iterable[Path | str] = ()) -> "TextClassifier":
@@ -33,7 +33,7 @@ def load(path: str | PathLike[str], plugins: Iterable[Path | str] = ()) -> "Text
 
     `plugins` are the loose plugin files that it was trained with, if any.
     """
-    from tclf.model.estimator import TextClassifier
+    from tclf.api.estimator import TextClassifier
 
     plugins = list(plugins)
     return TextClassifier.of(read_model(Path(path), with_files(plugins)), plugins or None)

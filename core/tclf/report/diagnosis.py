@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tclf.evaluation.metrics import class_counts, exact_matches
-from tclf.evaluation.results import CorpusResult, Row
-from tclf.labels import Labels
-from tclf.report.escaping import shorten
+from tclf.base.escaping import shorten
+from tclf.base.labels import Labels
 from tclf.report.tables import Table, percent
+from tclf.validation.metrics import class_counts, exact_matches
+from tclf.workflows.results import CorpusResult, Row
 
 _MOST_CLASSES = 100
 _MISTAKES = 15

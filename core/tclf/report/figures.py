@@ -10,8 +10,8 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from tclf.evaluation.results import Comparison, CorpusResult
 from tclf.report import plots
+from tclf.workflows.results import Comparison, CorpusResult
 
 # DejaVu comes with Matplotlib. The others, where installed, supply the scripts that it lacks.
 _FONTS = [

@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from tclf.errors import InputError
-from tclf.evaluation.results import Comparison
-from tclf.files import atomic_write
+from tclf.base.errors import InputError
+from tclf.base.files import atomic_write
+from tclf.workflows.results import Comparison
 
 FORMAT_VERSION = 1
 _NAMES = re.compile(

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from tclf.evaluation.results import Comparison, CorpusResult, varying
-from tclf.evaluation.verdict import corpus_verdict
 from tclf.report.grids import SWEEPS, grids
 from tclf.report.leaderboard import leaderboard, standings
 from tclf.report.tables import Table, paragraph, render
+from tclf.report.verdict import corpus_verdict
+from tclf.workflows.results import Comparison, CorpusResult, varying
 
 _LONGEST_LIST = 60
 _LEADERS_LISTED = 15

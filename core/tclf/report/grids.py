@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from tclf.evaluation.results import CorpusResult, Row, varying
 from tclf.report.leaderboard import legend, mark, setting
 from tclf.report.tables import Shown, Table, even_parts, percent
+from tclf.workflows.results import CorpusResult, Row, varying
 
 SWEEPS = ("features", "threshold")
 _SCHEMES_ACROSS_A_PAGE = 8

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from tclf.evaluation.experiment import Experiment
-from tclf.evaluation.results import SETUP, CorpusResult, Row, varying
-from tclf.evaluation.verdict import p_text, row_name
 from tclf.report.tables import Mark, Shown, Table, percent
+from tclf.report.verdict import p_text, row_name
+from tclf.workflows.experiment import Experiment
+from tclf.workflows.results import SETUP, CorpusResult, Row, varying
 
 if TYPE_CHECKING:
-    from tclf.evaluation.ranks import Ranking
+    from tclf.validation.ranks import Ranking
 
 _LEGENDS = {
     "table": "* best; = tied with it",

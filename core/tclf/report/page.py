@@ -6,14 +6,14 @@ from typing import Any
 
 import jinja2
 
-from tclf.evaluation.results import Comparison, CorpusResult, Row, varying
-from tclf.evaluation.verdict import corpus_verdict, row_name
+from tclf.base.escaping import printable, shorten
 from tclf.report import diagnosis
-from tclf.report.escaping import printable, shorten
 from tclf.report.figures import Picture
 from tclf.report.formats import to_json
 from tclf.report.leaderboard import leaderboard, mark, standings
 from tclf.report.tables import shown
+from tclf.report.verdict import corpus_verdict, row_name
+from tclf.workflows.results import Comparison, CorpusResult, Row, varying
 
 _LEADERS = 3
 
@@ -72,7 +72,7 @@ def _bars(ranked: list[Row], metric: str) -> list[dict[str, Any]]:
 
 
 def _leader(result: CorpusResult, row: Row) -> dict[str, Any]:
-    from tclf.evaluation.leaders import top_terms
+    from tclf.workflows.leaders import top_terms
 
     truth, predicted = result.trials.truth, row.predictions
     assert predicted is not None

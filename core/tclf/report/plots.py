@@ -9,15 +9,15 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from tclf.evaluation.experiment import Experiment
-from tclf.evaluation.results import CorpusResult, Row, baseline_among, varying
-from tclf.evaluation.verdict import row_name
-from tclf.report.escaping import shorten
+from tclf.base.escaping import shorten
 from tclf.report.grids import panels
 from tclf.report.leaderboard import mark
+from tclf.report.verdict import row_name
+from tclf.workflows.experiment import Experiment
+from tclf.workflows.results import CorpusResult, Row, baseline_among, varying
 
 if TYPE_CHECKING:
-    from tclf.evaluation.ranks import Ranking
+    from tclf.validation.ranks import Ranking
 
 # Mostly Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d"]

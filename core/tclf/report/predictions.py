@@ -8,12 +8,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from tclf.arrays import Array
-from tclf.evaluation.results import CorpusResult, varying
-from tclf.evaluation.verdict import row_name
-from tclf.labels import Labels
-from tclf.report.escaping import one_line
+from tclf.base.arrays import Array
+from tclf.base.escaping import one_line
+from tclf.base.labels import Labels
 from tclf.report.tables import csv_field
+from tclf.report.verdict import row_name
+from tclf.workflows.results import CorpusResult, varying
 
 _MOST_PLAIN = 2_000_000
 _CELLS_AT_ONCE = 500_000

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import Any, Literal, TextIO
 
-from tclf.report.escaping import for_csv, for_html, for_latex, for_markdown, one_line, printable
+from tclf.base.escaping import for_csv, for_html, for_latex, for_markdown, one_line, printable
 
 Mark = Literal["best", "tied"]
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from tclf.errors import InputError
-from tclf.registry import kind_of
+from tclf.base.errors import InputError
+from tclf.base.registry import kind_of
 from tclf.testing import classifiers, schemes, tokenizers
 from tclf.testing.running import Check, Outcome, run
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from tclf.arrays import Array, Matrix
-from tclf.component import clone
+from tclf.base.arrays import Array, Matrix
+from tclf.base.component import clone
+from tclf.base.labels import Labels
+from tclf.features.specs import parameter_key
 from tclf.features.stats import TermStats
-from tclf.labels import Labels
 from tclf.learning.learners import class_scores, fit_learner
-from tclf.specs import parameter_key
 from tclf.testing import corpora
 from tclf.testing.corpora import Case, require_same, require_untouched
 from tclf.testing.running import Check, Fault

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tclf.arrays import Array, Matrix
+from tclf.base.arrays import Array, Matrix
 from tclf.testing.running import Fault
 
 SHOWN_DOCUMENTS = 8

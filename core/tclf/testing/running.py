@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from tclf.errors import Unsuitable, describe
+from tclf.base.errors import Unsuitable, describe
 
 _LIBRARIES = {"tclf", "numpy", "scipy", "sklearn"}
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tclf.arrays import Array
-from tclf.component import clone
+from tclf.base.arrays import Array
+from tclf.base.component import clone
+from tclf.base.labels import Labels
 from tclf.features.selection import Selector
 from tclf.features.training import Training
 from tclf.features.weighting import Weighting
-from tclf.labels import Labels
 from tclf.testing import corpora
 from tclf.testing.corpora import Case, require_same, require_untouched
 from tclf.testing.running import Check, Fault

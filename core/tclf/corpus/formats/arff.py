@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from tclf.base.errors import InputError
 from tclf.corpus.decoding import TextFile
 from tclf.corpus.table import Row, Table
-from tclf.errors import InputError
 
 START = re.compile(r"(?:\s|%[^\n]*+)*+@relation\b", re.IGNORECASE)
 _DATE_TYPE = re.compile(r"""^(@attribute\s+(?:'.*?'|".*?"|\S+)\s+)date\b.*""", re.IGNORECASE)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from tclf.base.errors import InputError
 from tclf.corpus import limits
 from tclf.corpus.columns import TEXT_NAMES, is_named
 from tclf.corpus.decoding import Block, TextFile
@@ -13,7 +14,6 @@ from tclf.corpus.formats import bulk
 from tclf.corpus.formats.dialect import DELIMITERS, Dialect, Trial, detect, named_delimiter
 from tclf.corpus.header import asked_names, find_header, known_names, usual_width
 from tclf.corpus.table import Batch, Request, Table, columns_at, row_batches
-from tclf.errors import InputError
 
 SUFFIXES = (".csv", ".tsv", ".tab")
 

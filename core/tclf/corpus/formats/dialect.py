@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from tclf.base.errors import InputError
 from tclf.corpus import limits
 from tclf.corpus.header import usual_width
-from tclf.errors import InputError
 
 DELIMITERS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "pipe"}
 _SNIFFED_CHARACTERS = 30_000

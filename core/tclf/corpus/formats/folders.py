@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
+from tclf.base.errors import InputError
 from tclf.corpus import limits
 from tclf.corpus.decoding import TextFile, common_encoding
 from tclf.corpus.table import Request, Row, Table
-from tclf.errors import InputError
 
 _BATCH_BYTES = limits.MB // 4
 _HIDDEN = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini|Icon\r", re.IGNORECASE)

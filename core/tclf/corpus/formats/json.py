@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
+from tclf.base.errors import InputError
+from tclf.base.memory import require_memory
 from tclf.corpus.columns import LABEL_NAMES, is_named
 from tclf.corpus.decoding import Block, TextFile
 from tclf.corpus.header import known_names
 from tclf.corpus.table import SAMPLE_ROWS, Batch, Request, Table, peek
-from tclf.errors import InputError
-from tclf.memory import require_memory
 
 SUFFIXES = (".json", ".jsonl", ".ndjson")
 START = re.compile(r'\s*(?:\[\s*){0,2}\{\s*"[^"\n]*"\s*:|\s*\[\s*\[\s*"')

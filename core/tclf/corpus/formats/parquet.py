@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
+from tclf.base.errors import InputError, describe
 from tclf.corpus import limits
 from tclf.corpus.table import SAMPLE_ROWS, Batch, Table
 from tclf.corpus.texts import CHUNK_BYTES
-from tclf.errors import InputError, describe
 
 
 def read(file: IO[bytes]) -> Table:

@@ -2,11 +2,11 @@
 
 from typing import IO, Any
 
+from tclf.base.errors import InputError, describe
+from tclf.base.memory import require_memory
 from tclf.corpus.columns import choose_label, choose_text
 from tclf.corpus.header import find_header
 from tclf.corpus.table import SAMPLE_ROWS, Request, Table, cell_text
-from tclf.errors import InputError, describe
-from tclf.memory import require_memory
 
 
 def read(file: IO[bytes], request: Request) -> Table:

@@ -1,0 +1,1 @@
+"""The Python interface, which joins workflows to their reports."""

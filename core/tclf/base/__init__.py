@@ -1,0 +1,1 @@
+"""What every layer uses: errors, files, labels, components and the plugin registry."""

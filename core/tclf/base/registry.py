@@ -1,0 +1,192 @@
+"""Finding plugins, and recording who provides each name. One plugin's fault spares the rest."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache, partial
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal
+
+import pluggy
+
+import tclf
+from tclf.base import hookspecs
+from tclf.base.errors import InputError, describe
+
+Kind = Literal["tokenizers", "weightings", "selectors", "classifiers"]
+KINDS: tuple[Kind, ...] = ("tokenizers", "weightings", "selectors", "classifiers")
+GROUPS = ("all", "supervised", "unsupervised")
+DISTRIBUTION = "tclf-text"
+
+log = logging.getLogger("tclf")
+_loading: "ContextVar[Registry | None]" = ContextVar("loading", default=None)
+
+
+@dataclass(frozen=True)
+class Provider:
+    """Where a plugin came from: a distribution's entry point, or a loose file."""
+
+    name: str
+    version: str
+    module: str
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.module})" if self.version else self.name
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    prototype: Any
+    provider: Provider
+    source: Path | None
+
+
+@dataclass(frozen=True)
+class Failure:
+    provider: Provider
+    reason: str
+
+
+class Registry:
+    """Every installed plugin, and those in `files`. The first provider of a name keeps it."""
+
+    def __init__(self, files: Iterable[Path | str] = ()) -> None:
+        self.entries: dict[Kind, dict[str, Entry]] = {kind: {} for kind in KINDS}
+        self.failures: list[Failure] = []
+        self.plugins: dict[Provider, Any] = {}
+        for provider, load in _installed_plugins():
+            self._add(provider, load)
+        for file in {Path(file).resolve(): Path(file) for file in files}.values():
+            if not file.is_file():
+                raise InputError(f"The plugin file {file} does not exist.")
+            self._add(Provider(str(file), "", file.stem), partial(_import_file, file))
+
+    def _add(self, provider: Provider, load: Callable[[], Any]) -> None:
+        token = _loading.set(self)
+        try:
+            # A stray print must not end up inside the JSON on standard output.
+            with redirect_stdout(sys.stderr):
+                plugin = load()
+                offers = _call_hooks(plugin)
+        except (Exception, SystemExit) as error:
+            self._fail(provider, describe(error))
+            return
+        finally:
+            _loading.reset(token)
+        self.plugins[provider] = plugin
+        file = getattr(plugin, "__file__", None)
+        for kind, name, prototype in offers:
+            if taken := self.entries[kind].get(name):
+                self._fail(provider, f"{name!r} is already provided by {taken.provider}; rename it")
+            else:
+                self.entries[kind][name] = Entry(name, prototype, provider, file and Path(file))
+
+    def _fail(self, provider: Provider, reason: str) -> None:
+        self.failures.append(Failure(provider, reason))
+        log.warning("Plugin %s: %s", provider, reason)
+
+
+@cache
+def installed() -> Registry:
+    """The installed plugins, found once for each process."""
+    return Registry()
+
+
+def current() -> Registry:
+    """The installed plugins or, for one that builds on others as it loads, those before it."""
+    return _loading.get() or installed()
+
+
+def with_files(files: Iterable[Path | str] | None) -> Registry:
+    files = list(files or ())
+    return Registry(files) if files else installed()
+
+
+def _installed_plugins() -> list[tuple[Provider, Callable[[], Any]]]:
+    found, identities = [], {}
+    for point in entry_points(group="tclf"):
+        assert point.dist is not None
+        # Each look at a distribution's name parses its whole metadata file.
+        if id(point.dist) not in identities:
+            identities[id(point.dist)] = point.dist.name, point.dist.version
+        found.append((Provider(*identities[id(point.dist)], point.value), point.load))
+    return sorted(found, key=lambda pair: (pair[0].name != DISTRIBUTION, pair[0].name))
+
+
+def _import_file(file: Path) -> ModuleType:
+    name = f"tclf_plugin_file_{file.stem}"
+    module = ModuleType(name)
+    module.__file__ = str(file.resolve())
+    sys.modules[name] = module
+    try:
+        exec(compile(file.read_bytes(), str(file), "exec"), module.__dict__)
+    finally:
+        # Classes of a module that cannot be imported reach worker processes by value.
+        del sys.modules[name]
+    return module
+
+
+def _call_hooks(plugin: Any) -> list[tuple[Kind, str, Any]]:
+    """What one plugin offers. It has a manager to itself, so that any fault is surely its own."""
+    manager = pluggy.PluginManager("tclf")
+    manager.add_hookspecs(hookspecs)
+    hooks = ", ".join(f"tclf_{kind}()" for kind in KINDS)
+    try:
+        manager.register(plugin)
+        manager.check_pending()
+    except pluggy.PluginValidationError as error:
+        cause = str(error).split(" in plugin ")[0].splitlines()[0]
+        raise InputError(f"{cause}; the hooks are {hooks}") from None
+    offers = []
+    for kind in KINDS:
+        hook = getattr(manager.hook, f"tclf_{kind}")
+        if not hook.get_hookimpls() and hasattr(plugin, hook.name):
+            raise InputError(f"{hook.name} needs @tclf.hookimpl on the line above it")
+        if hook.get_hookimpls():
+            # pluggy drops a result of None, which here is a forgotten `return`.
+            for offered in hook() or [None]:
+                _validate(kind, offered)
+                offers += [(kind, name, prototype) for name, prototype in offered.items()]
+    if not offers:
+        raise InputError(f"it provides nothing; put @tclf.hookimpl on one of {hooks}")
+    return offers
+
+
+def _validate(kind: Kind, offered: Any) -> None:
+    if not isinstance(offered, dict):
+        raise InputError(f"tclf_{kind} must return a dict, not {type(offered).__name__}")
+    for name, value in offered.items():
+        if not isinstance(name, str) or not name or set(name) & set(",:=*?[] "):
+            raise InputError(f"the name {name!r} must be text without spaces or any of ,:=*?[]")
+        if name in GROUPS:
+            raise InputError(f"the name {name!r} is reserved for a group of schemes")
+        if problem := mismatch(kind, value):
+            raise InputError(f"{name!r} {problem}")
+
+
+def kind_of(value: Any) -> Kind | None:
+    """What a component is. Schemes have `fit` too and anything may be callable, so order counts."""
+    kinds: tuple[Kind, ...] = ("weightings", "selectors", "classifiers", "tokenizers")
+    return next((kind for kind in kinds if not mismatch(kind, value)), None)
+
+
+def mismatch(kind: Kind, value: Any) -> str:
+    """Why a value cannot serve as this kind of component; empty if it can."""
+    if isinstance(value, type):
+        return f"is a class; give an instance, as in {value.__name__}()"
+    if kind == "tokenizers":
+        fits, wanted = callable(value), "a function from a string to tokens"
+    elif kind == "weightings":
+        fits, wanted = isinstance(value, tclf.Weighting), "a tclf.Weighting"
+    elif kind == "selectors":
+        fits, wanted = isinstance(value, tclf.Selector), "a tclf.Selector"
+    else:
+        fits = hasattr(value, "fit") and hasattr(value, "get_params")
+        wanted = "a scikit-learn classifier"
+    return "" if fits else f"must be {wanted}, not {type(value).__name__}"

@@ -1,1 +1,0 @@
-"""Folds, the grid, metrics and significance."""

@@ -1,0 +1,167 @@
+"""From what a user types, such as `tf-igm:lam=5` or `tf-*`, to configured components."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from typing import Any
+
+from tclf.base.component import Component, check_value, clone, has_params
+from tclf.base.errors import InputError, describe, unknown_name
+from tclf.base.registry import Entry, Kind, Registry, current, kind_of, mismatch
+from tclf.features.tokenizer import as_tokenizer
+
+NOUNS: dict[Kind, str] = {
+    "tokenizers": "tokenizer",
+    "weightings": "scheme",
+    "selectors": "selector",
+    "classifiers": "classifier",
+}
+_WORDS = {"true": True, "false": False, "none": None}
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """A configured component, with the label that results show for it."""
+
+    label: str
+    component: Any
+    entries: tuple[Entry, ...] = ()
+    """The registered names it was built from, outermost first. Empty for a user's own object."""
+    spec: str = ""
+    """The name and inline parameters that it was built from."""
+
+    def labelled(self, label: str) -> "Choice":
+        return replace(self, label=label)
+
+
+def create(kind: Kind, spec: str) -> Any:
+    """The installed component that `spec` names, as in `create("weightings", "tf-igm:lam=5")`."""
+    return choose(kind, spec, current()).component
+
+
+def choose_many(
+    kind: Kind, specs: Any, registry: Registry, defaults: Mapping[str, Any] | None = None
+) -> list[Choice]:
+    """Choices from a comma-separated string, an object, a list of those, or a dict by label."""
+    if isinstance(specs, Mapping):
+        named = [(label, choose(kind, spec, registry, defaults)) for label, spec in specs.items()]
+        return [choice.labelled(str(label)) for label, choice in named]
+    if isinstance(specs, str) or has_params(specs) or not isinstance(specs, Iterable):
+        specs = [specs]
+    choices: dict[str, Choice] = {}
+    for item in specs:
+        for spec in expand(kind, item, registry) if isinstance(item, str) else [item]:
+            choice = choose(kind, spec, registry, defaults)
+            if choice.label in choices and not isinstance(spec, str):
+                choice = choice.labelled(f"{choice.label} #{len(choices) + 1}")
+            choices.setdefault(choice.label, choice)
+    if not choices:
+        raise InputError(f"Name at least one {NOUNS[kind]}.")
+    return list(choices.values())
+
+
+def choose(
+    kind: Kind, spec: Any, registry: Registry, defaults: Mapping[str, Any] | None = None
+) -> Choice:
+    """One choice. `defaults` apply where the component has such a parameter; inline ones win."""
+    if isinstance(spec, Choice):
+        return spec
+    if isinstance(spec, str):
+        name, *settings = spec.strip().split(":")
+        entries = [_entry(kind, name, registry)]
+        label, component = spec.strip(), clone(entries[0].prototype)
+    elif problem := mismatch(kind, spec):
+        raise InputError(f"The {NOUNS[kind]} {spec!r} {problem}.")
+    else:
+        settings, entries, component = [], [], clone(spec)
+        label = getattr(spec, "__name__", None) or " ".join(repr(spec).split()).removesuffix("()")
+    if kind == "tokenizers":
+        component = as_tokenizer(component)
+    try:
+        _set_defaults(component, defaults or {})
+        for setting in settings:
+            entries += _apply(kind, component, setting, registry, defaults or {})
+        _check(component)
+    except (ValueError, TypeError) as error:
+        cause = describe(error).removeprefix("InvalidParameterError: ")
+        raise InputError(f"In {NOUNS[kind]} {label!r}: {cause}") from None
+    return Choice(label, component, tuple(entries), label if entries else "")
+
+
+def parse_value(text: str) -> Any:
+    for parse in (int, float):
+        try:
+            return parse(text)
+        except ValueError:
+            continue
+    return _WORDS.get(text.lower(), text)
+
+
+def parameter_key(component: Any, name: str) -> str | None:
+    """The `set_params` key for a name, looking inside wrapped components too."""
+    keys = component.get_params(deep=True) if has_params(component) else {}
+    matches = [key for key in keys if key == name or key.lower().split("__")[-1] == name.lower()]
+    return min(matches, key=len, default=None)
+
+
+def expand(kind: Kind, text: str, registry: Registry) -> list[str]:
+    entries, specs = registry.entries[kind], []
+    for item in filter(None, map(str.strip, text.split(","))):
+        pattern, colon, settings = item.partition(":")
+        if kind == "weightings" and pattern in ("supervised", "unsupervised"):
+            wanted = pattern == "supervised"
+            names = [name for name in entries if entries[name].prototype.supervised == wanted]
+        else:
+            glob = "*" if pattern == "all" else pattern
+            names = [name for name in entries if fnmatchcase(name, glob)]
+        specs += [name + colon + settings for name in names] or [item]
+    return specs
+
+
+def _entry(kind: Kind, name: str, registry: Registry) -> Entry:
+    entries = registry.entries[kind]
+    if name not in entries:
+        raise unknown_name(NOUNS[kind], name, entries, "`tclf plugins list` shows them all.")
+    return entries[name]
+
+
+def _set_defaults(component: Any, defaults: Mapping[str, Any]) -> None:
+    for name, value in defaults.items():
+        if value is not None and (key := parameter_key(component, name)):
+            component.set_params(**{key: value})
+
+
+def _apply(
+    kind: Kind, component: Any, setting: str, registry: Registry, defaults: Mapping[str, Any]
+) -> list[Entry]:
+    """Set one `key=value`. Returns the entry that the value names, if it names a component."""
+    name, equals, text = setting.partition("=")
+    if not equals:
+        raise InputError(f"write parameters as key=value, not {setting!r}.")
+    params = component.get_params(deep=True) if has_params(component) else {}
+    key = parameter_key(component, name.replace("-", "_"))
+    if key is None:
+        raise unknown_name("parameter", name, {key.split("__")[-1] for key in params})
+    before, value = params[key], parse_value(text)
+    if has_params(before):
+        inner = choose(kind_of(before) or kind, text, registry, defaults)
+        component.set_params(**{key: inner.component})
+        return list(inner.entries)
+    if (isinstance(before, str) and value is None) or name == "positive":
+        value = text  # `norm=none` names a choice, and the label 007 is not the number 7.
+    if isinstance(component, Component) and key not in component._declared:
+        # An ordinary constructor declares no types, so its default stands for one.
+        check_value(name, value, float if type(before) in (int, float) else Any)
+    component.set_params(**{key: value})
+    return []
+
+
+def _check(component: Any) -> None:
+    """Reject bad parameters now, before any work, and not once in every fold."""
+    if isinstance(component, Component):
+        component.check_params()
+    elif hasattr(component, "_parameter_constraints"):
+        component._validate_params()
+    for value in component.get_params(deep=False).values() if has_params(component) else ():
+        if has_params(value):
+            _check(value)

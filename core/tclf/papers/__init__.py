@@ -1,1 +1,0 @@
-"""Running the experiments of papers, from experiment files that plugins ship."""

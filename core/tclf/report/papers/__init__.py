@@ -1,0 +1,1 @@
+"""Tables laid out as in a reproduced paper."""

@@ -1,0 +1,1 @@
+"""Splitting a corpus, scoring setups on held-out texts, and testing their differences."""

@@ -1,0 +1,143 @@
+"""Learning how much say each candidate gets, from scores on texts that it was not trained on."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from tclf.base.arrays import Array
+from tclf.base.labels import Labels
+from tclf.learning.decision import Decision
+from tclf.model.calibration import sigmoid
+from tclf.validation.metrics import score
+
+MOST_MEMBERS = 8
+LEAST_SHARE = 0.03
+"""A member with less of the say than this does not repay its cost in every prediction."""
+RIDGE = 1.0
+_FAR_BELOW = np.float32(-1e4)
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    scores: Array
+    """Candidate-by-text-by-class, each candidate scaled to a spread of 1."""
+    spreads: Array
+    known: Array
+    """Text-by-class: whether the models that scored the text had seen the class."""
+    labels: Labels
+
+    @classmethod
+    def of(cls, scores: Array, labels: Labels) -> "HeldOut":
+        """Takes over `scores`, in which -inf marks a class that was missing."""
+        known, spreads = np.asarray(np.isfinite(scores).all(0)), np.ones(len(scores))
+        for number, table in enumerate(scores):
+            table[~known] = 0
+            if not labels.multilabel:
+                table -= known * table.sum(1, keepdims=True) / known.sum(1, keepdims=True)
+            spreads[number] = table.std() or 1.0
+            table /= spreads[number]
+        return cls(scores, spreads, known, labels)
+
+    def take(self, rows: Array) -> "HeldOut":
+        return HeldOut(
+            self.scores.take(rows, 1), self.spreads, self.known[rows], self.labels.take(rows)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """A sum of some candidates' scaled scores, with positive weights and a bias for each class."""
+
+    members: Array
+    weights: Array
+    bias: Array
+    decision: Decision = Decision()  # noqa: RUF009 (It is frozen.)
+
+    @classmethod
+    def learn(cls, held: HeldOut, metric: str | None) -> "Blend":
+        """The blend with the least cross-entropy, cut down to the few members that matter."""
+        count, labels = len(held.scores), held.labels
+        even = cls(np.arange(count), np.full(count, 2 / count), np.zeros(len(labels.names)))
+        blend = even._refitted(held)
+        if not blend.weights.any():  # Nothing beat chance, as with a handful of texts.
+            blend = cls(even.members[:1], np.ones(1), even.bias)
+        while len(kept := _worth_keeping(blend.weights)) < len(blend.weights):
+            fewer = cls(blend.members[kept], blend.weights[kept], blend.bias)
+            blend = refitted if (refitted := fewer._refitted(held)).weights.any() else fewer
+        if labels.multilabel:
+            return replace(blend, decision=Decision.learn(blend(held), labels))
+        if metric is None:
+            return blend
+        # Macro-F1 gains from a lean towards the small classes.
+        lean = -np.log(labels.sizes + 1)
+        leaning = (replace(blend, bias=blend.bias + k * lean) for k in (0, 0.25, 0.5, 0.75, 1))
+        return max(leaning, key=lambda one: score(labels, one.labels(held))[metric])
+
+    def __call__(self, held: HeldOut) -> Array:
+        scores = np.tensordot(self.weights.astype(np.float32), held.scores[self.members], 1)
+        return np.where(held.known, scores + self.bias, -np.inf)
+
+    def labels(self, held: HeldOut) -> Labels:
+        return Labels(held.labels.names, self.decision(self(held)))
+
+    def _refitted(self, held: HeldOut) -> "Blend":
+        count, multilabel = len(self.members), held.labels.multilabel
+        scores = held.scores if count == len(held.scores) else held.scores[self.members]
+        flat, truth = scores.reshape(count, -1), held.labels.indicator.toarray() & held.known
+        masked, counted = _FAR_BELOW * ~held.known, truth.any(1, keepdims=True)
+        # Biases are searched for on a larger scale, where they are about as stiff as the weights.
+        stretch = np.sqrt(len(truth) / (truth.sum(0) + 4 * RIDGE))
+
+        def loss(point: Array) -> tuple[float, Array]:
+            weights, bias = point[:count], point[count:] * stretch
+            logits = (weights.astype(np.float32) @ flat).reshape(truth.shape)
+            logits += masked
+            logits += bias.astype(np.float32)
+            value, errors = _each_class(logits, truth) if multilabel else _one_class(logits, truth)
+            if not multilabel:
+                value, errors = value * counted, errors * counted
+            apart = bias - bias.mean()
+            total = value.sum(dtype=float) + RIDGE / 2 * (weights @ weights + apart @ apart)
+            by_bias = (errors.sum(0, dtype=float) + RIDGE * apart) * stretch
+            gradient = np.append(flat @ errors.ravel() + RIDGE * weights, by_bias)
+            return total / len(truth), gradient / len(truth)
+
+        start = np.append(self.weights, self.bias / stretch)
+        bounds = [(0, None)] * count + [(None, None)] * len(self.bias)
+        limits = {"maxiter": 60, "ftol": 1e-6}
+        best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=limits).x
+        return Blend(self.members, best[:count], best[count:] * stretch)
+
+
+def honest_scores(held: HeldOut, parts: Array, metric: str | None) -> dict[str, float]:
+    """Each part is scored by a blend whose members, weights and thresholds came from the others."""
+    truths, predictions = [], []
+    for part in np.unique(parts):
+        tested = held.take(np.flatnonzero(parts == part))
+        truths.append(tested.labels)
+        predictions.append(
+            Blend.learn(held.take(np.flatnonzero(parts != part)), metric).labels(tested)
+        )
+    return score(Labels.joined(truths), Labels.joined(predictions))
+
+
+def _worth_keeping(weights: Array) -> Array:
+    """At most a third of those in use go at once, since alike members share out their say."""
+    used = np.count_nonzero(weights)
+    wanted = min(np.count_nonzero(weights >= LEAST_SHARE * weights.sum()), MOST_MEMBERS)
+    return np.sort(np.argsort(-weights, kind="stable")[: max(wanted, used - (used + 2) // 3, 1)])
+
+
+def _one_class(logits: Array, truth: Array) -> tuple[Array, Array]:
+    """Each text's softmax loss, and the gradient."""
+    logits -= logits.max(1, keepdims=True)
+    powers = np.exp(np.maximum(logits, -60))
+    totals = powers.sum(1, keepdims=True)
+    return np.log(totals) - (logits * truth).sum(1, keepdims=True), powers / totals - truth
+
+
+def _each_class(logits: Array, truth: Array) -> tuple[Array, Array]:
+    """Each text and class's logistic loss, and the gradient."""
+    losses = np.maximum(logits, 0) + np.log1p(np.exp(-np.minimum(np.abs(logits), 60)))
+    return losses - logits * truth, sigmoid(logits) - truth

@@ -1,0 +1,137 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy import stats
+from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.proportion import proportion_confint
+
+from benchmarks.significance import ONE_AHEAD, WORLDS, Drawn, Trained, simulate
+from report.handmade import comparison, result
+from tclf.validation.influence import Influence
+from tclf.validation.metrics import METRICS, score
+from tclf.validation.significance import assess_rows, corrected_t_test, range_tail, step_down
+
+
+def assessed(world, metric, seed=0):
+    trials, rows = world(np.random.default_rng(seed))
+    rows.sort(key=lambda row: -row.score(metric))
+    assess_rows(rows, trials, metric)
+    return trials, rows
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_two_accuracies_on_a_test_set_get_mcnemars_test_and_wilsons_interval(seed):
+    trials, rows = assessed(Drawn(texts=2000, accuracies=(0.82, 0.8), folds=1), "accuracy", seed)
+    first, second = (row.predictions.values == trials.truth.values for row in rows)
+    table = stats.contingency.crosstab(first, second).count
+    assert rows[1].extras["p_value"] == pytest.approx(mcnemar(table, exact=False).pvalue, rel=1e-3)
+    expected = proportion_confint(first.sum(), 2000, method="wilson")
+    assert rows[0].interval == pytest.approx(expected, abs=3e-5)
+
+
+@pytest.mark.parametrize("count", [2, 3, 40, 720])
+def test_range_tail_is_the_studentized_range(count):
+    z = np.array([0.5, 2, 3.5, 4.5, 5.5])
+    expected = stats.studentized_range.sf(z * np.sqrt(2), count, np.inf)
+    assert range_tail(z, np.full(5, count)) == pytest.approx(expected, rel=1e-3)
+
+
+def test_each_fallen_row_lowers_the_bar_but_a_standing_one_stops_the_descent():
+    # The 5% points of the range of 2, 3 and 4 are 2.77, 3.31 and 3.63: z of 1.96, 2.34 and 2.57.
+    assert (step_down(np.array([0, 2.0, 2.4, 2.6])) < 0.05).tolist() == [False, True, True, True]
+    assert (step_down(np.array([0, 2.0, 2.4, 2.5])) > 0.05).all()
+
+
+@pytest.mark.parametrize("multilabel", [False, True])
+@pytest.mark.parametrize("metric", METRICS)
+def test_parts_add_up_to_the_gap(metric, multilabel):
+    world = Drawn(texts=900, classes=6, skew=1, accuracies=(0.8, 0.6), multilabel=multilabel)
+    trials, (first, second) = world(np.random.default_rng(1))
+    influence = Influence(trials, metric)
+    parts = influence.of_gap(*(influence.tally(row.predictions) for row in (first, second)))
+    assert parts.sum() == pytest.approx(first.score(metric) - second.score(metric))
+
+
+@pytest.mark.parametrize("multilabel", [False, True])
+@pytest.mark.parametrize("metric", METRICS)
+def test_standard_errors_agree_with_a_bootstrap(metric, multilabel):
+    rng = np.random.default_rng(2)
+    trials, (row,) = Drawn(1500, 5, 1, (0.75,), folds=1, multilabel=multilabel)(rng)
+    samples = rng.integers(1500, size=(400, 1500))
+    scores = [score(trials.truth.take(at), row.predictions.take(at))[metric] for at in samples]
+    influence = Influence(trials, metric)
+    error = np.linalg.norm(influence.of_score(influence.tally(row.predictions)))
+    assert error == pytest.approx(np.std(scores), rel=0.12)
+
+
+def test_copies_of_a_text_add_no_evidence():
+    trials, rows = assessed(
+        Drawn(texts=2000, copies=5, accuracies=(0.85, 0.8), folds=1), "accuracy"
+    )
+    distinct = np.unique(trials.units, return_index=True)[1]
+    first, second = ((row.predictions.values == trials.truth.values)[distinct] for row in rows)
+    expected = mcnemar(stats.contingency.crosstab(first, second).count, exact=False).pvalue
+    assert rows[1].extras["p_value"] == pytest.approx(expected, rel=1e-3)
+    expected = proportion_confint(first.sum(), 400, method="wilson")
+    assert rows[0].interval == pytest.approx(expected, abs=2e-4)
+
+
+def test_repeats_that_predict_the_same_add_no_evidence():
+    once, often = (comparison(result({"a": 100, "b": 110}, repeats=n)).rows[1] for n in (1, 5))
+    assert often.extras["p_value"] == pytest.approx(once.extras["p_value"])
+    assert often.interval == pytest.approx(once.interval)
+
+
+def test_corrected_t_test_by_hand():
+    # Mean 0.02 and variance 0.0001, so t = 0.02 / sqrt((1/3 + 1/4) * 0.0001) = 2.6186.
+    expected = 2 * stats.t.sf(2.6186, 2)
+    assert corrected_t_test(np.array([0.01, 0.02, 0.03]), 0.25) == pytest.approx(expected, rel=1e-4)
+    assert corrected_t_test(np.zeros(10), 0.25) == 1
+
+
+def test_repeats_add_the_corrected_t_test():
+    assert "p_corrected_t" not in comparison(result({"a": 100, "b": 110})).rows[1].extras
+    best, other = comparison(result({"a": 100, "b": 110}, repeats=3), repeats=3).rows
+    plain = stats.ttest_rel(best.fold_scores["accuracy"], other.fold_scores["accuracy"]).statistic
+    expected = 2 * stats.t.sf(plain / np.sqrt(1 + 15 / 4), 14)
+    assert other.extras["p_corrected_t"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_perfect_and_hopeless_rows_keep_intervals_with_some_width(metric):
+    perfect, twin, hopeless = comparison(
+        result({"a": 0, "b": 0, "c": 20}, texts=20), metric=metric
+    ).rows
+    assert 0.7 < perfect.interval[0] < 0.9 and perfect.interval[1] == 1
+    assert hopeless.interval[0] == 0 and 0.1 < hopeless.interval[1] < 0.3
+    assert twin.tied_with_best and not hopeless.tied_with_best
+
+
+def test_three_texts_prove_nothing():
+    assert comparison(result({"a": 0, "b": 3}, texts=50)).rows[1].tied_with_best
+
+
+@pytest.mark.parametrize(
+    "world",
+    [Drawn(texts=1000, folds=1), Drawn(texts=300, classes=30, skew=1.5), Trained(texts=300)],
+)
+def test_equal_schemes_are_seldom_told_apart(world):
+    outcome = simulate(world, "macro-f1", runs=60)
+    assert outcome["false_better"] <= 6 / 60  # A true 5% exceeds this once in 30 seeds.
+    assert outcome["coverage"] > 0.88
+
+
+def test_a_real_gap_is_found():
+    world, metric = WORLDS["1 of 40 is 3 points ahead"]
+    assert (world.texts, world.accuracies) == (5000, ONE_AHEAD)
+    assert simulate(world, metric, runs=25)["all_found"] >= 0.8
+
+
+def test_the_default_path_leaves_heavy_libraries_alone():
+    code = (
+        "import sys, tclf.validation.significance, tclf.report.formats;"
+        "sys.exit(bool({'scipy.stats', 'matplotlib', 'jinja2'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
