@@ -57,6 +57,7 @@ def run() -> None:
 
 
 def main() -> None:
+    console.write_utf8()
     try:
         app(prog_name="tclf")
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
