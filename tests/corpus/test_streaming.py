@@ -60,7 +60,7 @@ def test_a_first_line_that_could_name_a_column_is_a_text_in_a_text_file(save):
 def test_the_hint_is_used_where_it_fits(save):
     path = save("Key,Betreff,Inhalt\n007,About my order,It is very late\n", "a")
     [(texts, kept)] = stream_texts(path, hint=["Betreff", "Inhalt"], keep=["key"])
-    assert (list(texts), kept) == (["About my order\nIt is very late"], {"key": ["007"]})
+    assert (list(texts), kept) == (["About my order\nIt is very late"], [("key", ["007"])])
     assert streamed(save("Inhalt\nLate\n", "b"), hint=["Inhalt"]) == ["Late"]
     assert streamed(save("id,text\n1,Late\n"), hint=["Inhalt"]) == ["Late"]
     assert streamed(save("id,text\n")) == []

@@ -1,8 +1,8 @@
 """From a table's rows to a corpus, accounting for every row."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import compress, product
+from collections.abc import Iterable, Iterator
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -18,57 +18,63 @@ from tclf.corpus.texts import TextChunk, Texts
 _UNLABELLED = "Rows with no label are left out"
 
 
-def collect(name: str, table: Table, request: Request, separator: str | None) -> Corpus:
-    if table.whole and not table.sample:
-        raise InputError("it has no rows.")
-    text = choose_text(table, request)
-    label = choose_label(table, request, text)
-    kept = [find(table, [column], "it")[0] for column in request.keep]
+def collect(name: str, tables: Iterable[Table], request: Request, separator: str | None) -> Corpus:
     collector, tally = LabelCollector(separator), Counter[str]()
-    columns: dict[str, list[str]] = {column: [] for column in request.keep}
-    text_name, label_names = table.names[text[0]], [table.names[at] for at in label]
+    columns: dict[str, list[str]] = {}
+    masks, layouts, notes = [], [], []
 
-    def chunks() -> Iterator[TextChunk]:
-        for batch in table.read(text + label + kept):
+    def chunks(table: Table) -> Iterator[TextChunk]:
+        if table.whole and not table.sample:
+            raise InputError("it has no rows.")
+        text = choose_text(table, request)
+        label = choose_label(table, request, text)
+        if list(request.keep) == ["all"]:
+            kept = {name: at for at, name in enumerate(table.names) if at not in text + label}
+        else:
+            kept = {name: find(table, [name], "it")[0] for name in request.keep}
+        text_name, label_names = table.names[text[0]], [table.names[at] for at in label]
+        for batch in table.read(text + label + list(kept.values())):
             chunk, rest = joined(batch[: len(text)]), batch[len(text) :]
             cells = rest[0] if len(label) == 1 else _marked(label_names, rest[: len(label)])
             if headers := _repeated_headers(chunk, text_name, cells, label_names[0]):
                 cells = cells if isinstance(cells, list) else cells.to_pylist()
                 cells = [None if at in headers else cell for at, cell in enumerate(cells)]
+                strings = chunk.strings()
+                chunk = TextChunk.of(["" if at in headers else s for at, s in enumerate(strings)])
             labelled, empty = collector.add(cells), np.diff(chunk.offsets) == 0
-            tally[_UNLABELLED] += (~labelled & ~empty).sum() - len(headers)
-            tally["Empty rows are skipped"] += (~labelled & empty).sum()
+            masks.append(labelled)
+            tally[_UNLABELLED] += (~labelled & ~empty).sum()
+            tally["Empty rows are skipped"] += (~labelled & empty).sum() - len(headers)
             tally["Rows that repeat the header are skipped"] += len(headers)
             tally["Empty texts are kept"] += (labelled & empty).sum()
-            for values, column in zip(columns.values(), rest[len(label) :], strict=True):
-                values += compress(cell_texts(column), labelled)
-            yield chunk if labelled.all() else chunk.where(labelled)
+            for name, column in zip(kept, rest[len(label) :], strict=True):
+                columns.setdefault(name, []).extend(cell_texts(column))
+            yield chunk
+        layouts.append(table.layout(text) | {"label": ",".join(label_names)})
+        notes.extend(table.notes)
 
-    texts = Texts(chunks())
-    labels, notes = collector.finish()
+    texts = Texts(chain.from_iterable(map(chunks, tables)))
+    labels, label_notes = collector.finish()
+    layout, labelled = layouts[0], np.concatenate(masks)
     if not labels.names:
-        raise InputError(f"no row has a label in the column {label_names[0]!r}.")
+        raise InputError(f"no row has a label in the column {layout['label']!r}.")
     if not texts.nbytes:
-        raise InputError(f"the column {text_name!r} is empty. Choose another with --text.")
-    layout = table.layout(text) | {"label": ",".join(label_names)}
-    corpus = Corpus(name, texts, labels, columns, layout=layout)
+        raise InputError(f"the column {layout['text'][0]!r} is empty. Choose another with --text.")
     if labels.multilabel:
-        tally.update(_settle_empty_lists(corpus))
+        sizes = np.diff(labels.indicator.indptr)
+        empty = int((sizes == 0).sum())
+        # An empty list means "none of these" where rows can have several labels, else "not known".
+        if sizes.max() > 1:
+            tally["Rows with an empty list of labels are kept, in no class"] += empty
+        else:
+            tally[_UNLABELLED] += empty
+            labelled[labelled] = sizes > 0
+            labels = Labels(labels.names, labels.indicator.indices.astype(np.int32))
+    corpus = Corpus.of_rows(name, texts, labels, labelled, columns)
     counts = [f"{what}: {count:,}." for what, count in tally.items() if count]
-    corpus.notes = table.notes + counts + notes + _unsplit_lists(labels.names)
+    corpus.layout = layout
+    corpus.notes = notes + counts + label_notes + _unsplit_lists(labels.names)
     return corpus
-
-
-def _settle_empty_lists(corpus: Corpus) -> dict[str, int]:
-    """An empty list means "none of these" where rows can have several labels, else "not known"."""
-    sizes = np.diff(corpus.labels.indicator.indptr)
-    empty = int((sizes == 0).sum())
-    if sizes.max() > 1:
-        return {"Rows with an empty list of labels are kept, in no class": empty}
-    corpus.texts = Texts.of(compress(corpus.texts, sizes))
-    corpus.labels = Labels(corpus.labels.names, corpus.labels.indicator.indices.astype(np.int32))
-    corpus.columns = {name: list(compress(own, sizes)) for name, own in corpus.columns.items()}
-    return {_UNLABELLED: empty}
 
 
 def _unsplit_lists(names: tuple[str, ...]) -> list[str]:

@@ -18,6 +18,18 @@ from tclf.corpus.classes import LabelCollector, class_key
 from tclf.corpus.texts import Texts, column_values
 
 
+@dataclass(frozen=True, eq=False)
+class Unlabelled:
+    """The texts of a corpus that have no label yet."""
+
+    texts: Texts = field(default_factory=lambda: Texts([]))
+    rows: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    columns: dict[str, list[str]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+
 @dataclass(eq=False, repr=False)
 class Corpus:
     """Texts and their labels. `tclf.read` makes one from a file, and `Corpus.of` from columns."""
@@ -32,6 +44,13 @@ class Corpus:
     """The arguments with which `tclf.read` gives this corpus again."""
     layout: dict[str, Any] = field(default_factory=dict)
     """What was found in the file: its format, encoding, and text and label columns."""
+    rows: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    """Each text's data row in the user's file, from 1. Unlabelled rows are counted too."""
+    unlabelled: Unlabelled = field(default_factory=Unlabelled)
+
+    def __post_init__(self) -> None:
+        if not len(self.rows):
+            self.rows = np.arange(1, len(self) + 1)
 
     @classmethod
     def of(cls, texts: Any, labels: Any, name: str = "data") -> "Corpus":
@@ -44,12 +63,27 @@ class Corpus:
         if not labelled.any():
             raise InputError("There are no labelled texts.")
         classes, notes = collector.finish()
+        corpus = cls.of_rows(name, texts, classes, labelled, {})
         if not labelled.all():
-            texts = Texts.of(text for text, kept in zip(texts, labelled, strict=True) if kept)
             notes.append(f"Rows with no label are left out: {np.count_nonzero(~labelled):,}.")
         for note in notes:
             logging.getLogger("tclf").warning(note)
-        return cls(name, texts, classes, notes=notes)
+        corpus.notes = notes
+        return corpus
+
+    @classmethod
+    def of_rows(
+        cls, name: str, texts: Texts, labels: Labels, labelled: Array, columns: dict[str, list[str]]
+    ) -> "Corpus":
+        """From the text and kept columns of every row, and the labels of the `labelled` ones."""
+        if labelled.all():
+            unlabelled = Unlabelled(columns={name: [] for name in columns})
+            return cls(name, texts, labels, columns, unlabelled=unlabelled)
+        waiting = ~labelled & (texts.sizes() > 0)
+        rows, others = np.flatnonzero(labelled), np.flatnonzero(waiting)
+        unlabelled = Unlabelled(texts.where(waiting), others + 1, _taken(columns, others))
+        texts, columns = texts.where(labelled), _taken(columns, rows)
+        return cls(name, texts, labels, columns, rows=rows + 1, unlabelled=unlabelled)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -76,6 +110,17 @@ class Corpus:
         rest.update(json.dumps([list(map(str, self.labels.names)), self.columns]).encode())
         return xxhash.xxh3_128_hexdigest(content.digest() + rest.digest())
 
+    def take(self, positions: Sequence[int] | Array) -> "Corpus":
+        """The texts at these positions, from 0. They keep their `rows`, and all class names."""
+        positions = np.asarray(positions, np.int64)
+        return replace(
+            self,
+            texts=Texts.of(self.texts.take(positions)),
+            labels=self.labels.take(positions),
+            columns=_taken(self.columns, positions),
+            rows=self.rows[positions],
+        )
+
     def with_groups(self, groups: Iterable[Any]) -> "Corpus":
         """With these as the column `groups`."""
         column = ["" if group is None else str(group) for group in groups]
@@ -92,6 +137,10 @@ class Corpus:
         known = {class_key(name): name for name in names}
         own = tuple(known.get(class_key(name), name) for name in self.labels.names)
         return Labels(own, self.labels.values).renumbered(list(dict.fromkeys([*names, *own])))
+
+
+def _taken(columns: dict[str, list[str]], positions: Array) -> dict[str, list[str]]:
+    return {name: [cells[at] for at in positions.tolist()] for name, cells in columns.items()}
 
 
 def _label_cells(labels: Any) -> list[Any]:

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from tclf.corpus.columns import choose_text, find, listed
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.formats.dialect import DELIMITERS
 from tclf.corpus.sources import open_table, shown
-from tclf.corpus.table import Request, Table
+from tclf.corpus.table import Column, Request, Table
 from tclf.corpus.texts import Texts
 
 log = logging.getLogger("tclf")
@@ -27,7 +27,7 @@ _EXTENSIONS = re.compile(r"(?<=.)(\.[a-z][a-z\d]{1,6})?(\.(gz|bz2|xz|zip))?$", r
 
 
 def read(
-    source: Source,
+    source: Source | Sequence[Source],
     *,
     text: str | Sequence[str] | None = None,
     label: str | None = None,
@@ -40,19 +40,30 @@ def read(
     """Read labelled texts from a file or folder, "-" for standard input, or a corpus name.
 
     The format, encoding, delimiter and columns are found unless given. Several `text` columns
-    are joined. The columns in `keep` come back as strings in `Corpus.columns`.
+    are joined. The columns in `keep` come back as strings in `Corpus.columns`; "all" keeps
+    every other column. A list of sources with one layout is read as one corpus.
     """
-    source, keep = _located(source), listed(keep)
+    sources = list(map(_located, source if isinstance(source, list | tuple) else [source]))
+    if not sources:
+        raise InputError("Give at least one file to read.")
+    source, keep = sources[0], listed(keep)
     request = Request(text, label, keep, None, sheet, encoding, delimiter)
-    with _open(source, request) as table:
-        corpus = collect(_name(source), table, request, label_separator)
+    with ExitStack() as stack:
+
+        def tables() -> Iterator[Table]:
+            for source in sources:
+                stack.close()
+                yield stack.enter_context(_open(source, request))
+
+        corpus = collect(_name(source), tables(), request, label_separator)
     options = {"text": text, "label": label, "label_separator": label_separator, "keep": keep}
     options |= {"sheet": sheet, "encoding": encoding, "delimiter": delimiter}
-    corpus.origin = {"source": source} | {key: value for key, value in options.items() if value}
+    corpus.origin = {"source": sources if len(sources) > 1 else source}
+    corpus.origin |= {key: value for key, value in options.items() if value}
     classes = len(corpus.labels.names)
     log.info(
         f"Read {len(corpus):,} texts in {classes:,} class{'es' * (classes != 1)}"
-        f"{', multi-label,' * corpus.labels.multilabel} from {_shown(source)} "
+        f"{', multi-label,' * corpus.labels.multilabel} from {', '.join(map(_shown, sources))} "
         f"({_described(corpus.layout)})."
     )
     for note in corpus.notes:
@@ -78,7 +89,7 @@ def stream_texts(
     encoding: str | None = None,
     delimiter: str | None = None,
     hint: str | Sequence[str] | None = None,
-) -> Iterator[tuple[Texts, dict[str, list[str]]]]:
+) -> Iterator[tuple[Texts, list[Column]]]:
     """Every row's text and `keep` columns, in order, a few megabytes at a time.
 
     `hint` names text columns to use if the input has them.
@@ -87,20 +98,24 @@ def stream_texts(
     request = Request(text, None, keep, hint, sheet, encoding, delimiter, labelled=False)
     with _open(source, request) as table:
         texts = choose_text(table, request) if table.sample or not table.whole else []
-        kept = [find(table, [name], "--keep")[0] for name in keep if texts]
+        if keep == ["all"]:
+            kept, keep = list(range(len(table.names))), table.names
+        else:
+            kept = [find(table, [name], "--keep")[0] for name in keep if texts]
         for batch in table.read(texts + kept) if texts else ():
             if size := len(batch[0]):
                 count += size
-                values = (joined([column]).strings() for column in batch[len(texts) :])
-                columns = dict(zip(keep, values, strict=True))
-                yield Texts([joined(batch[: len(texts)])]), columns
+                values = (c if isinstance(c, list) else c.to_pylist() for c in batch[len(texts) :])
+                yield Texts([joined(batch[: len(texts)])]), list(map(Column, keep, values))
+        if not count:
+            yield Texts([]), [Column(name, []) for name in keep]
     layout = _described(table.layout(texts))
     log.info(f"Read {count:,} text{'s' * (count != 1)} from {_shown(source)} ({layout}).")
     for note in table.notes:
         log.warning(note)
 
 
-def _located(source: Source) -> str:
+def _located(source: object) -> str:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"Give a path or a corpus name, not {type(source).__name__}.")
     path = os.path.expanduser(source)  # noqa: PTH111 (Path would make "./-" into "-".)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from tclf.corpus.decoding import TextFile
 from tclf.corpus.texts import CHUNK_BYTES, is_missing
@@ -12,6 +12,15 @@ SAMPLE_ROWS = 2000
 Row = Sequence[Any]
 Batch = list[Any]
 """The wanted columns of some rows. Each is a list, or an Arrow array of strings without nulls."""
+
+
+class Column(NamedTuple):
+    """Some rows of one of the user's columns, to be handed back unchanged."""
+
+    name: str
+    """As the file spells it, so it may be empty or repeated."""
+    values: Any
+    """A list of Python values or, from Parquet, an Arrow array."""
 
 
 @dataclass(frozen=True)

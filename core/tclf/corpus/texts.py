@@ -113,6 +113,15 @@ class Texts:
     def chunks(self) -> Iterator[TextChunk]:
         return map(self._chunk, range(len(self._starts) - 1))
 
+    def sizes(self) -> Array:
+        """Each text's length in bytes."""
+        sizes = [np.diff(chunk.offsets) for chunk in self.chunks()]
+        return np.concatenate([np.zeros(0, np.int64), *sizes])
+
+    def where(self, mask: Array) -> "Texts":
+        masks = (mask[first:last] for first, last in pairwise(self._starts))
+        return Texts(map(TextChunk.where, self.chunks(), masks))
+
     def take(self, rows: Sequence[int] | Array) -> list[str]:
         wanted = np.asarray(rows, np.int64)
         if len(wanted) and not 0 <= wanted.min() <= wanted.max() < len(self):
