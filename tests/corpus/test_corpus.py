@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from tclf import Corpus, InputError
+from tclf import Corpus, InputError, read
 from tclf.corpus import texts as texts_module
 from tclf.corpus.decoding import read_text
 from tclf.corpus.texts import Texts
@@ -127,3 +127,19 @@ def test_the_fingerprint_sees_every_change():
 def test_read_text(save, encoding):
     words = "le\nla\nles\nété\nêtre\ntrès\naprès\ndéjà\n"
     assert read_text(save(words.replace("\n", "\r\n").encode(encoding))) == words
+
+
+def test_rows_and_unlabelled_texts_keep_their_places(save):
+    first = save("id,text,label\n1,one,x\n2,two,\n3,,\n4,four,y\n", "a.csv")
+    second = save("label,text,id\n,five,5\nx,six,6\n", "b.csv")
+    corpus = read([first, second], keep="all")
+    assert (list(corpus.texts), corpus.rows.tolist()) == (["one", "four", "six"], [1, 4, 6])
+    assert corpus.columns == {"id": ["1", "4", "6"]}
+    waiting = corpus.unlabelled
+    assert (list(waiting.texts), waiting.rows.tolist()) == (["two", "five"], [2, 5])
+    assert waiting.columns == {"id": ["2", "5"]}
+    part = corpus.take([2, 1])
+    assert (list(part.texts), part.labels.decode()) == (["six", "four"], ["x", "y"])
+    assert (part.rows.tolist(), part.columns) == ([6, 4], {"id": ["6", "4"]})
+    corpus = Corpus.of(list("abc"), ["x", None, "y"])
+    assert (corpus.rows.tolist(), list(corpus.unlabelled.texts)) == ([1, 3], ["b"])

@@ -10,11 +10,12 @@ import numpy as np
 
 from tclf.base.arrays import Array
 from tclf.base.escaping import printable, shorten
+from tclf.corpus.table import Column, cell_texts
 from tclf.corpus.texts import Texts
 from tclf.model.model import Model
 from tclf.report.tables import Table, csv_field, render
 
-Batches = Iterable[tuple[Texts, dict[str, list[str]]]]
+Batches = Iterable[tuple[Texts, list[Column]]]
 Columns = dict[str, list[Any]]
 _DIGITS = 6
 
@@ -50,7 +51,10 @@ class Answers:
 
     def _parts(self, batches: Batches, with_text: bool) -> Iterator[tuple[Columns, Array]]:
         for texts, kept in batches:
-            columns = dict(zip(self._kept_names, map(kept.__getitem__, self.keep), strict=True))
+            if not len(texts):
+                continue
+            cells = (cell_texts(column.values) for column in kept)
+            columns = dict(zip(self._kept_names, cells, strict=True))
             if with_text:
                 columns.setdefault("text", [shorten(text, 40) for text in texts])
             start = 0
