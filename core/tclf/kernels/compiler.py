@@ -2,19 +2,22 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import numba
 from numba.core import event
 
+from tclf.kernels.cache import KernelCache
+
 
 def kernel(function: Callable[..., Any]) -> Any:
-    try:
-        # Where the install is read-only, Numba uses the user's cache folder by itself.
-        return numba.njit(nogil=True, error_model="numpy", cache=True)(function)
-    except RuntimeError:  # Nowhere at all is writable, so each process compiles for itself.
-        return numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    # If nowhere at all is writable, each process compiles for itself.
+    with suppress(RuntimeError):
+        compiled._cache = KernelCache(function)
+    return compiled
 
 
 def inline(function: Callable[..., Any]) -> Any:

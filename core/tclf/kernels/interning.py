@@ -7,7 +7,8 @@ from numba import uint64
 
 from tclf.base.arrays import Array
 from tclf.kernels.compiler import inline, kernel
-from tclf.kernels.words import PADDING, load, prefetch, store
+from tclf.kernels.vectors import prefetch
+from tclf.kernels.words import PADDING, load, store
 
 _SHORT = 11  # A slot holds a string of up to this many bytes itself, and the hash of a longer one.
 _BATCH = 128

@@ -31,11 +31,24 @@ class _VectorModel(models.PrimitiveModel):
         super().__init__(manager, vector, ir.VectorType(ir.FloatType(), vector.width))
 
 
-def _address(context: Any, builder: Any, signature: Any, values: Any, vector: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+def item_address(
+    context: Any, builder: Any, signature: Any, values: Any, step: int = 1, span: int = 0
+) -> Any:
+    """Of item `step * index` of an array. Numba's bounds checks, if on, cover `span` items."""
+    array = context.make_array(signature.args[0])(context, builder, values[0])
     index = context.cast(builder, values[1], signature.args[1], types.intp)
-    pointer = builder.bitcast(data, context.get_value_type(vector).as_pointer())
-    return builder.gep(pointer, [index])
+    first = builder.mul(index, index.type(step))
+    if span and context.enable_boundscheck:
+        for item in first, builder.add(first, index.type(span - 1)):
+            cgutils.do_boundscheck(context, builder, item, array.nitems)
+    return builder.gep(array.data, [first])
+
+
+def _address(
+    context: Any, builder: Any, signature: Any, values: Any, vector: Any, step: int
+) -> Any:
+    address = item_address(context, builder, signature, values, step, vector.width)
+    return builder.bitcast(address, context.get_value_type(vector).as_pointer())
 
 
 @intrinsic
@@ -43,7 +56,7 @@ def load(typing: Any, array: Any, index: Any, width: Any) -> Any:
     """Vector number `index` of a contiguous float32 array."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values, signature.return_type)
+        address = _address(context, builder, signature, values, signature.return_type, width.count)
         return builder.load(address, align=4)
 
     return VectorType(width.count)(array, index, width), build
@@ -54,9 +67,8 @@ def load_from(typing: Any, array: Any, index: Any, width: Any) -> Any:
     """The vector that starts at item number `index` of a contiguous float32 array."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        address = _address(context, builder, signature, values, array.dtype)
-        vector = context.get_value_type(signature.return_type)
-        return builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+        address = _address(context, builder, signature, values, signature.return_type, 1)
+        return builder.load(address, align=4)
 
     return VectorType(width.count)(array, index, width), build
 
@@ -64,7 +76,8 @@ def load_from(typing: Any, array: Any, index: Any, width: Any) -> Any:
 @intrinsic
 def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, signature, values, vector), align=4)
+        address = _address(context, builder, signature, values, vector, vector.width)
+        builder.store(values[2], address, align=4)
 
     return types.void(array, index, vector), build
 
@@ -75,7 +88,7 @@ def prefetch(typing: Any, array: Any, index: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address = builder.bitcast(
-            _address(context, builder, signature, values, array.dtype), cgutils.voidptr_t
+            item_address(context, builder, signature, values), cgutils.voidptr_t
         )
         flags = [cgutils.int32_t(flag) for flag in (0, 3, 1)]  # For reading, soon, as data.
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *flags)
