@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.naive_bayes import ComplementNB, GaussianNB, MultinomialNB
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -30,6 +31,31 @@ def test_it_passes_scikit_learns_estimator_checks(name):
     failed = {result["check_name"] for result in results if result["status"] == "failed"}
     # That check passes a dict of class weights; these classifiers take only "balanced".
     assert len(results) > 40 and failed <= {"check_class_weight_classifiers"}
+
+
+def with_wide_indices(X):
+    wide = sparse.csr_array(X)
+    wide.indices, wide.indptr = X.indices.astype(np.int64), X.indptr.astype(np.int64)
+    return wide
+
+
+@pytest.mark.parametrize("name", ["linear-svm", "logistic", "multinomial-nb", "knn"])
+@pytest.mark.parametrize(
+    "form", [with_wide_indices, sparse.csc_matrix, sparse.coo_array, sparse.csr_matrix.toarray]
+)
+def test_any_form_of_a_matrix_gives_the_same_fit(name, form):
+    texts, labels = corpus(90, 3)
+    X, y = tclf.Vectorizer().fit_transform(texts), np.unique(labels, return_inverse=True)[1]
+    classifier = tclf.create("classifiers", name)
+    expected = tclf.class_scores(classifier.fit(X, y), X)
+    scores = tclf.class_scores(tclf.fit_learner(classifier, form(X), y, None), form(X))
+    assert scores == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("y", [[0, 1], [0, 1, -1], [1, 2, 3], [0, 0.5, 1]])
+def test_labels_that_are_not_a_class_number_for_each_row_are_refused(y):
+    with pytest.raises(ValueError, match="class number"):
+        tclf.fit_learner(tclf.create("classifiers", "logistic"), sparse.eye(3), np.array(y), None)
 
 
 def test_a_classifier_that_needs_dense_input_gets_it():

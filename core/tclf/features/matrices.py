@@ -7,8 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from tclf.base.arrays import Array, Matrix
+from tclf.base.errors import InputError
 from tclf.kernels import rows as kernels
 
+MOST_ENTRIES = 2**31 - 1
 _BLANK = sparse.csr_matrix((0, 0))
 
 
@@ -23,10 +25,22 @@ def csr(data: Array, indices: Array, indptr: Array, columns: int) -> Matrix:
 def canonical(values: Any) -> Matrix:
     """A user's matrix as a copy that the kernels accept: 32-bit indices, no zeros or repeats."""
     matrix = sparse.csr_matrix(values, copy=True)
+    if max(matrix.nnz, *matrix.shape) > MOST_ENTRIES:
+        raise InputError(f"A matrix may have at most {MOST_ENTRIES:,} rows, columns or entries.")
+    matrix.check_format()
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     indices, indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
     return csr(matrix.data, indices, indptr, matrix.shape[1])
+
+
+def for_kernels(values: Any) -> Matrix:
+    """Any matrix as CSR with 32-bit indices, copied only if it is not that already."""
+    if sparse.issparse(values) and values.format == "csr":
+        arrays = values.indices, values.indptr
+        if all(array.dtype == np.int32 and array.flags.c_contiguous for array in arrays):
+            return csr(np.ascontiguousarray(values.data), *arrays, values.shape[1])
+    return canonical(values)
 
 
 def document_frequencies(counts: Matrix, rows: Array) -> Array:

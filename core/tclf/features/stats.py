@@ -9,6 +9,7 @@ from scipy import sparse
 
 from tclf.base.arrays import Array, Matrix
 from tclf.base.labels import Labels, positive_number
+from tclf.features.matrices import for_kernels
 from tclf.kernels.rows import tabulate
 
 
@@ -52,6 +53,9 @@ class TermStats:
     @classmethod
     def of(cls, counts: Matrix, labels: Labels) -> "TermStats":
         """From a document-by-term count matrix that stores no zeros."""
+        counts = for_kernels(counts)
+        if counts.shape[0] != len(labels):
+            raise ValueError(f"There are {counts.shape[0]} documents but {len(labels)} labels.")
 
         def sums(members: Matrix) -> list[Any]:
             terms = counts.shape[1]

@@ -8,14 +8,13 @@ import numpy as np
 from tclf.base.arrays import Array, Matrix
 from tclf.base.errors import InputError
 from tclf.corpus.texts import TextChunk
-from tclf.features.matrices import csr
+from tclf.features.matrices import MOST_ENTRIES, csr
 from tclf.features.strings import Strings
 from tclf.features.tokenizer import Tokenizer
 from tclf.kernels import interning
 
 BATCH_BYTES = 1 << 18
 """Texts are analysed in batches so small that the arrays between steps stay in the CPU's cache."""
-MOST_ENTRIES = 2**31 - 1
 REMEDY = "Use shorter n-grams, or fewer texts."
 
 

@@ -12,6 +12,15 @@ from tclf.features.matrices import canonical
 from tclf.features.stats import TermStats
 
 
+def class_numbers(y: Any, rows: int) -> Array:
+    """`y` as int32, checked, since the kernels index by it."""
+    given = np.asarray(y)
+    numbers = given.astype(np.int32)
+    if given.shape != (rows,) or (numbers != given).any() or numbers.min() < 0:
+        raise ValueError(f"y must have a class number from 0 up for each of the {rows} rows")
+    return numbers
+
+
 class Classifier(Component):
     """Override `learn` and `class_scores`; the rest of scikit-learn's interface follows.
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tclf.base.arrays import Array, Matrix
-from tclf.features.matrices import canonical, csr
+from tclf.features.matrices import canonical, csr, for_kernels
 from tclf.kernels import descent as kernel
 from tclf.kernels.lanes import Rows, products
 
@@ -27,6 +27,7 @@ def aligned_zeros(*shape: int) -> Array:
 
 
 def kernel_rows(matrix: Matrix) -> Rows:
+    matrix = for_kernels(matrix)
     return matrix.indptr, matrix.indices.view(np.uint32), matrix.data.astype(np.float32, copy=False)
 
 

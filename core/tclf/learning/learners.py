@@ -9,8 +9,9 @@ from tclf.base.arrays import Array, Matrix
 from tclf.base.component import clone
 from tclf.base.errors import Unsuitable
 from tclf.base.memory import require_memory
+from tclf.features.matrices import for_kernels
 from tclf.features.stats import TermStats
-from tclf.learning.classifier import Classifier
+from tclf.learning.classifier import Classifier, class_numbers
 
 
 class Always(Classifier):
@@ -23,6 +24,10 @@ class Always(Classifier):
 
 def fit_learner(prototype: Any, X: Matrix, y: Array, stats: Callable[[], TermStats]) -> Any:
     """A fitted clone. `y` has every class number from 0 up."""
+    X = for_kernels(X)
+    y = class_numbers(y, X.shape[0])
+    if y.all() and y.max() > 1:
+        raise ValueError("y must have every class number from 0 up")
     if y.all():  # A label that every training document has.
         return Always()
     learner = clone(prototype)
@@ -44,6 +49,7 @@ def fit_learner(prototype: Any, X: Matrix, y: Array, stats: Callable[[], TermSta
 
 def class_scores(learner: Any, X: Matrix) -> Array:
     """Document-by-class scores whose highest is the classifier's own prediction."""
+    X = for_kernels(X)
     if isinstance(learner, Classifier):
         scores = np.asarray(learner.class_scores(X))
     else:

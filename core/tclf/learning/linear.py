@@ -7,8 +7,9 @@ import numpy as np
 from tclf.base.arrays import Array, Matrix
 from tclf.base.component import Positive
 from tclf.base.labels import Labels
+from tclf.features.matrices import canonical
 from tclf.features.stats import TermStats
-from tclf.learning.classifier import Classifier
+from tclf.learning.classifier import Classifier, class_numbers
 
 NOT_CONVERGED = "the solver did not converge; lower C, or normalise the weights"
 
@@ -44,7 +45,8 @@ class LinearClassifier(Classifier):
     def learn(self, X: Matrix, y: Array, stats: TermStats | None = None) -> None:
         from tclf.learning.linear_batch import fit_matrix
 
-        labels = Labels(tuple(range(y.max() + 1)), y.astype(np.int32))
+        X, y = canonical(X), class_numbers(y, X.shape[0])
+        labels = Labels(tuple(range(y.max() + 1)), y)
         self.coef_, self.intercept_, converged = fit_matrix(self, X, labels)
         self.note_ = None if converged else NOT_CONVERGED
 
