@@ -1,6 +1,7 @@
 import contextlib
 import io
 import logging
+import os
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -8,8 +9,13 @@ from types import SimpleNamespace
 import pytest
 
 from tclf.cli import main
+from tclf.corpus import named as named_corpora
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fetch", action="store_true", help="download the named corpora if need be")
 
 
 @pytest.fixture(scope="session")
@@ -17,6 +23,16 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the public corpora in ../shared")
     return SHARED
+
+
+@pytest.fixture
+def named(request, monkeypatch):
+    """Lets a test read the named corpora: from TCLF_DATA, ../shared or the user's cache."""
+    if "TCLF_DATA" not in os.environ and (SHARED / "data" / "downloads").is_dir():
+        monkeypatch.setenv("TCLF_DATA", str(SHARED / "data" / "downloads"))
+    at_hand = all(named_corpora.location(name).is_file() for name in named_corpora.CORPORA)
+    if not at_hand and not request.config.getoption("--fetch"):
+        pytest.skip("needs the named corpora: pass --fetch, or set TCLF_DATA")
 
 
 @pytest.fixture

@@ -1,15 +1,18 @@
 """Prints the tables of docs/performance.md. Run it with nothing else on the machine."""
 
 import argparse
+import os
+import sys
 import tempfile
 from importlib import import_module
 from inspect import signature
 from pathlib import Path
 
+from corpora import gather
 from measuring import TCLF, process
 
-from tclf.report.tables import Table, render
-
+# A part is a function that returns its table as a list of dicts. It gets what it names among
+# `data` (the folder of corpora), `scratch` (an empty folder) and `first` (--first, or None).
 PARTS = {
     "grid": "grid.run",
     "start-up": "grid.start_up",
@@ -26,24 +29,50 @@ PARTS = {
 
 def shown(value):
     if not isinstance(value, float):
-        return value
+        return str(value)
     return f"{value:,.0f}" if value >= 100 else f"{value:.2f}" if value >= 0.1 else f"{value:.2g}"
 
 
-parser = argparse.ArgumentParser(prog="python tests/benchmarks", description=__doc__)
-parser.add_argument("peers", type=Path, help="the peer script")
-parser.add_argument("data", type=Path, help="the folder of public corpora")
-parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-arguments = parser.parse_args()
+def markdown(rows):
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    rule = ["---"] + ["---:"] * (len(columns) - 1)
+    cells = [[shown(row.get(column, "")) for column in columns] for row in rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in [columns, rule, *cells])
 
-# Compiled before anything is timed, as in any run but the first.
-process(*TCLF, "compare", "--classifiers", "linear-svm,logistic,multinomial-nb")
-for part in arguments.only:
+
+def run_part(part, **offered):
     module, name = PARTS[part].split(".")
     function = getattr(import_module(module), name)
     with tempfile.TemporaryDirectory() as scratch:
-        offered = {"peers": arguments.peers, "data": arguments.data, "scratch": Path(scratch)}
-        rows = function(**{k: v for k, v in offered.items() if k in signature(function).parameters})
-    columns = list(dict.fromkeys(key for row in rows for key in row))
-    cells = [[shown(row.get(column, "")) for column in columns] for row in rows]
-    print(render(Table(columns, cells, part), "markdown"), end="\n\n", flush=True)
+        offered["scratch"] = Path(scratch)
+        wanted = signature(function).parameters
+        return function(**{key: value for key, value in offered.items() if key in wanted})
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python tests/benchmarks", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument(
+        "--data",
+        type=Path,
+        default=os.environ.get("TCLF_DATA"),
+        help="a folder of corpora (default: TCLF_DATA); those that it lacks are left out",
+    )
+    parser.add_argument("--fetch", action="store_true", help="download the named corpora")
+    parser.add_argument("--first", type=Path, help="the tclf command of release 0.1.0, to race")
+    arguments = parser.parse_args()
+
+    # Compiled before anything is timed, as in any run but the first.
+    process(*TCLF, "compare", "--classifiers", "linear-svm,logistic,multinomial-nb")
+    with tempfile.TemporaryDirectory() as folder:
+        data = gather(arguments.data, Path(folder), arguments.fetch)
+        for part in arguments.only:
+            try:
+                rows = run_part(part, data=data, first=arguments.first)
+            except FileNotFoundError as error:
+                print(f"Left out {part}, for want of {error.filename}.", file=sys.stderr)
+            else:
+                print(f"## {part}\n\n{markdown(rows)}\n", flush=True)
+
+
+main()

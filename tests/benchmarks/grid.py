@@ -2,10 +2,10 @@
 
 import json
 import os
-import sys
 
 import numpy as np
-from measuring import TCLF, best_process, process
+from corpora import at_hand
+from measuring import PEERS, TCLF, best_process, process
 
 SCHEMES = (
     "tf,tfidf,delta-tfidf,tf-idf-icf,tf-rf,tf-igm,sqrt-tf-igm,tf-igm-imp,sqrt-tf-igm-imp,tf-idfc-rf"
@@ -30,9 +30,9 @@ def compare(data, name, *options):
     return best_process(*TCLF, "compare", path, "--schemes", SCHEMES, *common, *options)
 
 
-def beside_peer(peers, data, job, name, target):
+def beside_peer(data, job, name, target):
     ours = compare(data, name, *GRIDS[name])
-    peer = best_process(sys.executable, peers, job, data / f"{name}.jsonl.gz", *GRIDS[name])
+    peer = best_process(*PEERS, job, data / f"{name}.jsonl.gz", *GRIDS[name])
     scores = [row["metrics"]["macro-f1"] for row in json.loads(ours.output)["results"]]
     return {
         "case": f"{name}, {job}",
@@ -47,11 +47,11 @@ def beside_peer(peers, data, job, name, target):
     }
 
 
-def run(peers, data):
-    rows = [beside_peer(peers, data, "grid-tuned", name, 3) for name in GRIDS]
+def run(data):
+    rows = [beside_peer(data, "grid-tuned", name, 3) for name in at_hand(data, GRIDS)]
     mean = np.exp(np.mean(np.log([row["ratio"] for row in rows])))
     rows.append({"case": "geometric mean", "ratio": mean, "target": 5})
-    return [*rows, beside_peer(peers, data, "grid-usual", "mr/all", 40)]
+    return [*rows, beside_peer(data, "grid-usual", "mr/all", 40)]
 
 
 def tuning(data):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import psutil
 
 TCLF = [str(Path(sys.executable).with_name("tclf"))]
+PEERS = [sys.executable, Path(__file__).with_name("peers.py")]
 
 
 class Measured(NamedTuple):

@@ -1,11 +1,11 @@
 """Trained models beside fastText and scikit-learn, on the standard splits."""
 
 import json
-import runpy
-import sys
 
 import numpy as np
-from measuring import TCLF, best_seconds, process
+import peers
+from corpora import at_hand
+from measuring import PEERS, TCLF, best_seconds, process
 
 import tclf
 
@@ -30,13 +30,13 @@ def evaluate(model, test):
     return json.loads(process(*TCLF, "evaluate", model, test, "--format", "json").output)
 
 
-def run(peers, data, scratch):
+def run(data, scratch):
     """From a list of strings to labels, on both sides."""
-    rows, peer = [], runpy.run_path(str(peers))
-    for name in "imdb", "banking77":
+    rows = []
+    for name in at_hand(data, ["imdb", "banking77"]):
         train, test = splits(data, name)
-        learned, texts = peer["read"](str(train)), peer["read"](str(test))[0]
-        theirs = len(texts) / best_seconds(peer["fit_fasttext"](*learned), texts)
+        learned, texts = peers.read(str(train)), peers.read(str(test))[0]
+        theirs = len(texts) / best_seconds(peers.fit_fasttext(*learned), texts)
         for settings, target in ({"ngrams": "1-2"}, 5), ({"auto": True}, 1):
             tclf.TextClassifier(**settings).fit(*learned).save(scratch / "model")
             model = tclf.load(scratch / "model")
@@ -56,15 +56,14 @@ def run(peers, data, scratch):
     return rows
 
 
-def accuracy(peers, data, scratch):
+def accuracy(data, scratch):
     """Ours is the time of the whole `train` command; fastText's is that of its fit alone."""
     rows, model = [], scratch / "model"
     process(*TCLF, "train", "--auto", "-o", model)
     for name, target in TARGETS.items():
         train, test = splits(data, name)
         fasttext, sklearn = (
-            json.loads(process(sys.executable, peers, job, train, test).output)
-            for job in ("fasttext", "sklearn")
+            json.loads(process(*PEERS, job, train, test).output) for job in ("fasttext", "sklearn")
         )
         trained = process(*TCLF, "train", train, "--auto", "-o", model)
         rows.append(

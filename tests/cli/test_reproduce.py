@@ -1,6 +1,5 @@
 import csv
 import json
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -56,12 +55,6 @@ def plugin(toy):
     for name, text in {"mine.py": PLUGIN, "mine-1.toml": PAPER, "figures.csv": FIGURES}.items():
         toy.with_name(name).write_text(text)
     return toy.with_name("mine.py")
-
-
-@pytest.fixture
-def named(shared, tmp_path, monkeypatch):
-    shutil.copytree(shared / "data" / "downloads", tmp_path / "cache")
-    monkeypatch.setenv("TCLF_DATA", str(tmp_path / "cache"))
 
 
 @pytest.fixture

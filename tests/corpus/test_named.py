@@ -78,8 +78,7 @@ def test_an_unknown_name_lists_the_known(server):
         ("sarcasm", {"ironic": 438, "regular": 818}),
     ],
 )
-def test_the_real_files(shared, monkeypatch, tmp_path, name, classes):
-    monkeypatch.setenv("TCLF_DATA", str(shared / "data" / "downloads"))
+def test_the_real_files(named, monkeypatch, tmp_path, name, classes):
     monkeypatch.setattr("pooch.retrieve", None)
     monkeypatch.chdir(tmp_path)
     corpus = read(name)

@@ -50,11 +50,16 @@ def open_named(name: str) -> Iterator[Table]:
     yield Table.of_rows("public corpus", ["text", "label"], rows)
 
 
+def location(name: str) -> Path:
+    """Where the corpus is kept, once it has been fetched."""
+    return _cache() / CORPORA[name][0].rpartition("/")[2]
+
+
 def fetch(name: str) -> Path:
     import hashlib
 
     url, checksum = CORPORA[name]
-    path = _cache() / url.rpartition("/")[2]
+    path = location(name)
     remedy = f"Download {url} and save it as {path}."
     if path.is_file():
         # Checked here, because pooch would overwrite a different file of the user's.
