@@ -1,0 +1,188 @@
+"""What each text says of its own, without ticket numbers, greetings, signatures and the like."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from tclf.base.arrays import Array, Matrix
+from tclf.corpus.texts import Texts
+from tclf.features.matrices import csr
+from tclf.features.strings import Strings, StringTable, running_total
+from tclf.features.tokenizer import CharacterKind, Tokenizer
+from tclf.features.workers import shards
+
+FEW_TEXTS = 12
+"""A clause in no more texts than this may be a copied message, so is never boilerplate."""
+BOILERPLATE_RATIO = 3
+"""Boilerplate is this many times as common as the rarest message in its text."""
+MESSAGE_WORDS = 4
+"""A shorter clause, such as a greeting, is a text's message only if it has no longer one."""
+NAME_SHARE = 0.05
+"""Capitalised words and numbers in more of the texts than this are vocabulary, not names."""
+STOCK_SHARE, STOCK_RUN = 0.02, 8
+"""So many word pairs in a row, each in this share of the texts, are boilerplate too."""
+
+_BATCH_BYTES = 1 << 19
+_PAIR_BITS, _TABLE_BITS = 30, 22
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_CLAUSE_MARK = r"[\p{Terminal_Punctuation}\p{Ps}\p{Pe}\n\r\t<>|—…]"
+_KIND = regex.compile(
+    rf"(?P<mark>\p{{M}})|(?P<symbol>{_CLAUSE_MARK}|\p{{Extended_Pictographic}})"
+    r"|(?P<unspaced>[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=Complex_Context}])"
+    r"|(?P<letter>[\p{L}\p{N}_@])"
+)
+
+
+class _WordsAndMarks(Tokenizer):
+    """Words in their own case, and the marks that end clauses."""
+
+    def attaches(self, character: str) -> bool:
+        return False
+
+    def kind(self, character: str) -> CharacterKind:
+        match = _KIND.match(character)
+        return match.lastgroup if match else "gap"  # type: ignore[return-value]
+
+
+class _Lexicon(NamedTuple):
+    """Each array has a value for every distinct token."""
+
+    word: Array
+    """A hash that ignores case."""
+    ends_clause: Array
+    is_name: Array
+    """Names and numbers: what a template's slots are filled with."""
+    is_serial: Array
+    """Numbers that occur once."""
+
+
+class _Batch(NamedTuple):
+    """Some texts as a row of words, cut into clauses."""
+
+    pairs: Array
+    """For each word, a hash of it and the plain word before it; for a name, of it alone."""
+    clause_words: Array
+    clause_plain_words: Array
+    clause_hashes: Array
+    """Of the plain words only, so that `Dear Ann` and `Dear Bob` are one clause."""
+    clause_texts: Array
+    texts: int
+
+
+def gists(texts: Texts, counted: Array) -> Matrix:
+    """A row for each text, marking the hashed word pairs that are left when boilerplate is gone.
+
+    Texts that are not `counted` get an empty row, and do not make their clauses common.
+    """
+    batches = list(_batches(texts, counted))
+    documents = int(counted.sum())
+    hashes = np.concatenate([batch.clause_hashes for batch in batches])
+    _, clause, uses = np.unique(hashes, return_inverse=True, return_counts=True)
+    clause_uses = np.split(uses[clause], np.cumsum([len(b.clause_hashes) for b in batches]))
+    few = min(FEW_TEXTS, max(documents // 5, 2))
+    pair_uses = np.zeros(1 << _TABLE_BITS, np.int32)
+    for batch in batches:
+        np.add.at(pair_uses, _slots(batch.pairs), np.int32(1))
+    is_stock = pair_uses > max(few, STOCK_SHARE * documents)
+    pairs, sizes = [], []
+    for batch, batch_uses in zip(batches, clause_uses, strict=False):
+        rows = np.repeat(batch.clause_texts, batch.clause_words)
+        own = np.repeat(_own_clauses(batch, batch_uses, few), batch.clause_words)
+        own &= ~_in_stock_run(is_stock[_slots(batch.pairs)], rows, own, batch.texts)
+        entries = np.sort(rows[own].astype(np.int64) << _PAIR_BITS | batch.pairs[own])
+        entries = entries[np.diff(entries, prepend=-1) > 0]
+        pairs.append((entries & ((1 << _PAIR_BITS) - 1)).astype(np.int32))
+        sizes.append(np.bincount(entries >> _PAIR_BITS, minlength=batch.texts))
+    del batches
+    columns, bounds = np.concatenate(pairs), running_total(np.concatenate(sizes))
+    return csr(np.ones(len(columns), np.int8), columns, bounds.astype(np.int32), 1 << _PAIR_BITS)
+
+
+def _batches(texts: Texts, counted: Array) -> Iterator[_Batch]:
+    analyzer, table, numbered, done = _WordsAndMarks().analyzer(), StringTable(1 << 14), [], 0
+    for shard in shards(texts, _BATCH_BYTES):
+        tokens, bounds = analyzer.tokens(Strings.packed(*shard))
+        lengths = np.diff(bounds)
+        wanted = counted[done : done + len(lengths)]
+        numbered.append((table.add(tokens)[np.repeat(wanted, lengths)], lengths * wanted))
+        done += len(lengths)
+    uses = np.zeros(table.size, np.int64)
+    for numbers, _ in numbered:
+        np.add.at(uses, numbers, 1)
+    lexicon = _lexicon(table.strings().decode(), uses, int(counted.sum()))
+    while numbered:
+        yield _clauses(*numbered.pop(0), lexicon)
+
+
+def _lexicon(tokens: list[str], uses: Array, documents: int) -> _Lexicon:
+    folded = list(map(str.casefold, tokens))
+    word = StringTable(len(tokens)).add(Strings.of(folded))
+    word_uses = np.bincount(word, uses)[word]
+    has_capital = np.fromiter(map(str.__ne__, tokens, map(str.lower, tokens)), bool, len(tokens))
+    mostly_capital = np.bincount(word, uses * has_capital)[word] > word_uses / 2
+    ends_clause, has_digit = np.zeros((2, len(tokens)), bool)
+    is_mark, digit = regex.compile(_CLAUSE_MARK).match, regex.compile(r"[\d@]").search
+    for number in np.flatnonzero(~np.fromiter(map(str.isalpha, tokens), bool, len(tokens))):
+        has_digit[number] = digit(tokens[number]) is not None
+        ends_clause[number] = not has_digit[number] and is_mark(tokens[number]) is not None
+    is_rare = word_uses <= max(FEW_TEXTS, NAME_SHARE * documents)
+    return _Lexicon(
+        word=_mixed(word.astype(np.uint64) + np.uint64(1)),
+        ends_clause=ends_clause,
+        is_name=(mostly_capital | has_digit) & is_rare,
+        is_serial=has_digit & (word_uses == 1),
+    )
+
+
+def _clauses(tokens: Array, lengths: Array, lexicon: _Lexicon) -> _Batch:
+    rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    is_mark, is_serial = lexicon.ends_clause[tokens], lexicon.is_serial[tokens]
+    # Where most of a text is numbers, they are what it says.
+    is_serial &= (np.bincount(rows[is_serial], minlength=len(lengths)) * 2 <= lengths)[rows]
+    kept = np.flatnonzero(~(is_mark | is_serial))
+    clauses = (np.cumsum(is_mark, dtype=np.int32) + rows)[kept]
+    tokens, firsts = tokens[kept], np.flatnonzero(np.diff(clauses, prepend=-1))
+    words, is_plain = lexicon.word[tokens], ~lexicon.is_name[tokens]
+    plain = np.flatnonzero(is_plain)
+    before = np.zeros_like(words)
+    before[plain[1:]] = words[plain[:-1]] * (np.diff(clauses[plain]) == 0)
+    pairs = _mixed(before * _MIX + words)
+    return _Batch(
+        pairs=(pairs >> np.uint64(64 - _PAIR_BITS)).astype(np.int32),
+        clause_words=np.diff(firsts, append=len(words)).astype(np.int32),
+        clause_plain_words=np.add.reduceat(is_plain, firsts, dtype=np.int32),
+        clause_hashes=np.add.reduceat(pairs * is_plain, firsts),
+        clause_texts=rows[kept[firsts]],
+        texts=len(lengths),
+    )
+
+
+def _own_clauses(batch: _Batch, uses: Array, few: int) -> Array:
+    """Which clauses are not much more common than the message of their text."""
+    texts, words = batch.clause_texts, np.minimum(batch.clause_plain_words, MESSAGE_WORDS)
+    longest = np.zeros(batch.texts, words.dtype)
+    np.maximum.at(longest, texts, words)
+    is_message = words == longest[texts]
+    rarest = np.full(batch.texts, uses.max(initial=0))
+    np.minimum.at(rarest, texts[is_message], uses[is_message])
+    return uses <= np.maximum(few, BOILERPLATE_RATIO * rarest)[texts]
+
+
+def _in_stock_run(is_stock: Array, rows: Array, own: Array, texts: int) -> Array:
+    """Boilerplate that no punctuation sets apart, in texts that have something else to say."""
+    breaks = ~is_stock | (np.diff(rows, prepend=-1) > 0)
+    runs = np.cumsum(breaks, dtype=np.int32)
+    in_run = is_stock & (np.bincount(runs) > STOCK_RUN)[runs]
+    says_more = np.bincount(rows[own & ~in_run], minlength=texts) >= MESSAGE_WORDS
+    return in_run & says_more[rows]
+
+
+def _slots(pairs: Array) -> Array:
+    return pairs >> (_PAIR_BITS - _TABLE_BITS)
+
+
+def _mixed(values: Array) -> Array:
+    values = values * _MIX
+    return (values ^ (values >> np.uint64(32))) * _MIX

@@ -1,0 +1,107 @@
+"""Groups of texts that are copies, or nearly so. docs/audit.md describes the method."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from tclf.base.arrays import Array, Matrix
+from tclf.corpus.texts import Texts
+from tclf.features.gists import gists
+
+ALIKE = 0.7
+"""Two gists are linked if they share this much of their union."""
+QUOTED = ((7, 0.8), (12, 0.5))
+"""They are also linked if they share so many word pairs, and so much of the shorter one."""
+LONGEST_CHAIN = 30
+"""A larger group keeps only its closer links, and so falls apart unless it is of true copies."""
+CLOSER = (0.5, 0.7, 0.85)
+LARGEST_SHARE, SMALL_GROUP = 0.05, 5
+"""A form that fills more of a corpus than this will come again, so it may be in every fold."""
+
+_SKETCH = 16
+_BLOCK_ENTRIES = 1 << 21
+
+
+class _Links(NamedTuple):
+    first: Array
+    second: Array
+    likeness: Array
+
+
+def near_copies(texts: Texts, text_ids: Array) -> Array:
+    """For each text, the first row of its group. Texts with equal `text_ids` are always in one."""
+    _, firsts, distinct = np.unique(text_ids, return_index=True, return_inverse=True)
+    if len(firsts) < 2:
+        return firsts[distinct]
+    counted = np.zeros(len(texts), bool)
+    counted[firsts] = True
+    links = _links(gists(texts, counted))
+    largest = max(SMALL_GROUP, LARGEST_SHARE * len(firsts))
+    chain = min(LONGEST_CHAIN, largest)
+    groups = _components(links, len(texts))
+    for most, least in [*((chain, least) for least in CLOSER), (largest, 1.0), (largest, np.inf)]:
+        too_large = (np.bincount(groups) > most)[groups[links.first]]
+        if (cut := too_large & (links.likeness < least)).any():
+            links = _Links(*(column[~cut] for column in links))
+            groups = _components(links, len(texts))
+    return groups[firsts[distinct]]
+
+
+def _links(gist: Matrix) -> _Links:
+    sizes = np.diff(gist.indptr)
+    first, second = _candidates(gist)
+    shared = np.zeros(len(first))
+    for block in _blocks(sizes[first] + sizes[second]):
+        shared[block] = np.diff(gist[first[block]].multiply(gist[second[block]]).indptr)
+    likeness = shared / (sizes[first] + sizes[second] - shared)
+    linked, shorter = likeness >= ALIKE, np.minimum(sizes[first], sizes[second])
+    for pairs, share in QUOTED:
+        linked |= (shared >= pairs) & (shared >= share * shorter)
+    return _Links(first[linked], second[linked], likeness[linked])
+
+
+def _candidates(gist: Matrix) -> tuple[Array, Array]:
+    """Pairs that agree in two min-hashes, among neighbours when sorted from each hash on."""
+    rows = np.flatnonzero(np.diff(gist.indptr))
+    sketches = _sketches(gist, rows)
+    found = []
+    for turn in range(_SKETCH):
+        keys = sketches[:, turn].astype(np.uint64)
+        for step in range(1, 5):
+            keys = keys << np.uint64(8) | sketches[:, (turn + step) % _SKETCH].astype(np.uint8)
+        order = np.argsort(keys, kind="stable")
+        touching = np.flatnonzero(np.diff(sketches[order, turn]) == 0)
+        one, other = order[touching], order[touching + 1]
+        close = np.count_nonzero(sketches[one] == sketches[other], axis=1) >= 2
+        found.append((np.minimum(one, other) * len(rows) + np.maximum(one, other))[close])
+    pairs = np.sort(np.concatenate(found))
+    first, second = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], max(len(rows), 1))
+    return rows[first], rows[second]
+
+
+def _sketches(gist: Matrix, rows: Array) -> Array:
+    # RandomState's stream is frozen, so the groups are the same with every NumPy.
+    multipliers = np.random.RandomState(0).randint(1 << 32, size=_SKETCH, dtype=np.uint32) | 1
+    sketches = np.empty((len(rows), _SKETCH), np.uint32)
+    starts, ends = gist.indptr[rows], gist.indptr[rows + 1]
+    for block in _blocks(ends - starts):
+        offset = starts[block][0]
+        pairs = gist.indices[offset : ends[block][-1]].astype(np.uint32)
+        for turn, multiplier in enumerate(multipliers):
+            sketches[block, turn] = np.minimum.reduceat(pairs * multiplier, starts[block] - offset)
+    return sketches
+
+
+def _blocks(sizes: Array) -> list[slice]:
+    """Runs of items whose sizes add up to little memory."""
+    starts = np.flatnonzero(np.diff(np.cumsum(sizes) // _BLOCK_ENTRIES, prepend=-1)).tolist()
+    return list(map(slice, starts, [*starts[1:], len(sizes)]))
+
+
+def _components(links: _Links, documents: int) -> Array:
+    from scipy.sparse.csgraph import connected_components
+
+    graph = sparse.coo_matrix((links.likeness, (links.first, links.second)), (documents,) * 2)
+    component = connected_components(graph, directed=False)[1]
+    return np.unique(component, return_index=True)[1][component]

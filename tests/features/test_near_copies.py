@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+import tclf
+from copies import SIGNATURE, VARIANTS, copied
+from tclf.features.near_copies import near_copies
+
+
+def groups(texts):
+    corpus = tclf.Corpus.of(texts, ["any"] * len(texts))
+    return near_copies(corpus.texts, corpus.text_ids)
+
+
+def sentences(count, letters="abcdefghij", gap=" ", stop=".", words=10):
+    """Unrelated texts, whose words follow Zipf's law."""
+    random = np.random.default_rng(0)
+    vocabulary = ["".join(random.choice(list(letters), 4)) for _ in range(2000)]
+    ranks = (len(vocabulary) ** random.random((count, words))).astype(int) - 1
+    return [gap.join(vocabulary[rank] for rank in row) + stop for row in ranks]
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("times", [1, 4, 20])
+def test_copies_are_together_and_nothing_else_is(variant, times):
+    found = groups(copied(sentences(100), VARIANTS[variant], times))
+    assert found.tolist() == np.repeat(np.arange(100) * times, times).tolist()
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        {"letters": "абвгдежзик"},
+        {"letters": "ابتثجحخدذر", "stop": "؟"},
+        {"letters": "我的卡丢了请帮忙退款订单没有收到货", "gap": "", "stop": "。", "words": 6},
+        {"letters": "กขคงจฉชซญดตถทนบปผพมย", "gap": "", "stop": "\n", "words": 6},
+    ],
+)
+def test_any_script(script):
+    found = groups(copied(sentences(100, **script), VARIANTS["all at once"]))
+    assert found.tolist() == np.repeat(np.arange(100) * 4, 4).tolist()
+
+
+@pytest.mark.parametrize("count", [5, 30, 500])
+@pytest.mark.parametrize("signature", [SIGNATURE, SIGNATURE.replace(".", "").replace(",", "")])
+def test_a_long_signature_joins_nothing(count, signature):
+    texts = [f"{text} {signature}" for text in sentences(count, stop="", words=5)]
+    assert len(set(groups(texts))) == count
+
+
+def test_small_steps_do_not_chain_into_a_lump():
+    words = " ".join(sentences(200, stop="")).split()
+    texts = [" ".join(words[start : start + 12]) for start in range(1900)]
+    assert np.bincount(groups(texts)).max() <= 95
+
+
+def test_a_form_that_fills_the_corpus_can_still_be_split():
+    texts = [f"{form} {n}" for form in ("refund my money", "cannot log in") for n in range(30)]
+    assert len(set(groups(texts))) == 60
+
+
+def test_exact_copies_are_together_however_many_and_however_short():
+    assert groups(["", "?", "Hi"] * 20 + [" hi", "7"]).tolist() == [0, 1, 2] * 20 + [2, 61]
+    assert groups(["one"]).tolist() == [0]
+    assert groups(["", "!", "?"]).tolist() == [0, 1, 2]
