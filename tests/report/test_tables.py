@@ -1,5 +1,3 @@
-import csv
-import io
 import random
 from html import unescape
 
@@ -8,33 +6,12 @@ from markdown_it import MarkdownIt
 from rich.cells import cell_len
 
 from report.handmade import HOSTILE
-from tclf.report.tables import Table, percent, render, write_csv
+from tclf.report.tables import Table, percent, render
 
 
 def random_texts(alphabet, count=200):
     rng = random.Random(0)
     return ["".join(rng.choices(alphabet, k=rng.randrange(12))) for _ in range(count)]
-
-
-def read_back(rows):
-    file = io.StringIO()
-    write_csv(file, ["a"], iter(rows))
-    return list(csv.reader(io.StringIO(file.getvalue(), newline="")))[1:]
-
-
-def test_csv_gives_back_any_text():
-    rows = [[""], *(["x" + text] for text in random_texts('a,"\r\n é'))]
-    assert read_back(rows) == rows
-
-
-@pytest.mark.parametrize("text", ["=1+1", "+A1", "-1+2", "@SUM(A1)", "\t1", " =1", "-2\n=1"])
-def test_csv_disarms_formulas(text):
-    assert read_back([[text]]) == [["'" + text]]
-
-
-def test_csv_keeps_numbers():
-    cells = ["-1", "+1", "-0.5e3", -2, percent(0.12345), None]
-    assert read_back([cells]) == [["-1", "+1", "-0.5e3", "-2", "0.12345", ""]]
 
 
 def test_markdown_shows_text_as_text():

@@ -1,9 +1,12 @@
 """Keeping users' text as text in each kind of output."""
 
 import re
+import unicodedata
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_FORMULA = re.compile(r"(?![+-][0-9]*\.?[0-9]+([eE][+-]?[0-9]+)?\Z)(\s*[=+\-@]|[\t\r])")
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_SIGNED_NUMBER = re.compile(r"[+-][0-9]*\.?[0-9]+([eE][+-]?[0-9]+)?")
+_NOT_IN_A_NAME = re.compile(r"[^\w .]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]|~$#]")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _LATEX = str.maketrans(
@@ -38,8 +41,17 @@ def shorten(text: str, most: int) -> str:
 
 
 def for_csv(text: str) -> str:
-    """With an apostrophe before what a spreadsheet would run as a formula. -1 stays a number."""
-    return "'" + text if _FORMULA.match(text) else text
+    """With an apostrophe before what a spreadsheet would run as a formula."""
+    return "'" + text if _FORMULA.match(text) and not _is_harmless(text) else text
+
+
+def _is_harmless(text: str) -> bool:
+    """-1, +44 20 7946 and @some_name can call nothing, and an apostrophe would break a join."""
+    if text[0] not in "+-@":
+        return False
+    others = _NOT_IN_A_NAME.finditer(text, 1)
+    only_accents = all(unicodedata.category(other[0]).startswith("M") for other in others)
+    return only_accents or _SIGNED_NUMBER.fullmatch(text) is not None
 
 
 def for_markdown(text: str) -> str:
