@@ -23,9 +23,15 @@ NAME_SHARE = 0.05
 """Capitalised words and numbers in more of the texts than this are vocabulary, not names."""
 STOCK_SHARE, STOCK_RUN = 0.02, 8
 """So many word pairs in a row, each in this share of the texts, are boilerplate too."""
+PART_WORDS = 6
+"""A reply and what it quotes are compared separately if each has this many words."""
+RARE_USES = 2
+"""A word that occurs no more often is taken for a name or a slip, in any script."""
+WORD, LIGHT_WORD = 3, 1
+"""Weights. Names, stock phrases and short clauses beside longer ones are light."""
 
 _BATCH_BYTES = 1 << 19
-_PAIR_BITS, _TABLE_BITS = 30, 22
+_PAIR_BITS, _TABLE_BITS = 30, 20
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _CLAUSE_MARK = r"[\p{Terminal_Punctuation}\p{Ps}\p{Pe}\n\r\t<>|—…]"
 _KIND = regex.compile(
@@ -52,6 +58,8 @@ class _Lexicon(NamedTuple):
     word: Array
     """A hash that ignores case."""
     ends_clause: Array
+    ends_line: Array
+    starts_quote: Array
     is_name: Array
     """Names and numbers: what a template's slots are filled with."""
     is_serial: Array
@@ -63,41 +71,53 @@ class _Batch(NamedTuple):
 
     pairs: Array
     """For each word, a hash of it and the plain word before it; for a name, of it alone."""
+    is_name: Array
     clause_words: Array
     clause_plain_words: Array
     clause_hashes: Array
     """Of the plain words only, so that `Dear Ann` and `Dear Bob` are one clause."""
     clause_texts: Array
+    clause_quoted: Array
     texts: int
 
 
 def gists(texts: Texts, counted: Array) -> Matrix:
-    """A row for each text, marking the hashed word pairs that are left when boilerplate is gone.
+    """The weights of the hashed word pairs that are left of each text when boilerplate is gone.
 
-    Texts that are not `counted` get an empty row, and do not make their clauses common.
+    A text has two rows, and the second holds what it quotes. Texts that are not `counted` have
+    empty rows, and do not make their clauses common.
     """
-    batches = list(_batches(texts, counted))
-    documents = int(counted.sum())
-    hashes = np.concatenate([batch.clause_hashes for batch in batches])
-    _, clause, uses = np.unique(hashes, return_inverse=True, return_counts=True)
-    clause_uses = np.split(uses[clause], np.cumsum([len(b.clause_hashes) for b in batches]))
+    batches, documents = list(_batches(texts, counted)), int(counted.sum())
     few = min(FEW_TEXTS, max(documents // 5, 2))
     pair_uses = np.zeros(1 << _TABLE_BITS, np.int32)
     for batch in batches:
         np.add.at(pair_uses, _slots(batch.pairs), np.int32(1))
     is_stock = pair_uses > max(few, STOCK_SHARE * documents)
-    pairs, sizes = [], []
-    for batch, batch_uses in zip(batches, clause_uses, strict=False):
-        rows = np.repeat(batch.clause_texts, batch.clause_words)
-        own = np.repeat(_own_clauses(batch, batch_uses, few), batch.clause_words)
-        own &= ~_in_stock_run(is_stock[_slots(batch.pairs)], rows, own, batch.texts)
-        entries = np.sort(rows[own].astype(np.int64) << _PAIR_BITS | batch.pairs[own])
-        entries = entries[np.diff(entries, prepend=-1) > 0]
-        pairs.append((entries & ((1 << _PAIR_BITS) - 1)).astype(np.int32))
-        sizes.append(np.bincount(entries >> _PAIR_BITS, minlength=batch.texts))
-    del batches
-    columns, bounds = np.concatenate(pairs), running_total(np.concatenate(sizes))
-    return csr(np.ones(len(columns), np.int8), columns, bounds.astype(np.int32), 1 << _PAIR_BITS)
+    rows = []
+    for uses in _clause_uses(batches):
+        batch = batches.pop(0)
+        rows.append(_gists_of(batch, uses, few, is_stock[_slots(batch.pairs)]))
+    weights, pairs, sizes = map(np.concatenate, zip(*rows, strict=True))
+    return csr(weights, pairs, running_total(sizes).astype(np.int32), 1 << _PAIR_BITS)
+
+
+def _gists_of(batch: _Batch, uses: Array, few: int, is_stock: Array) -> tuple[Array, Array, Array]:
+    """The weights and pairs of a batch's rows, in order, and how many each row has."""
+
+    def by_word(by_clause: Array) -> Array:
+        return np.repeat(by_clause, batch.clause_words)
+
+    texts, is_message = by_word(batch.clause_texts), _messages(batch)
+    own = by_word(uses <= np.maximum(few, BOILERPLATE_RATIO * _rarest(batch, uses, is_message)))
+    own &= ~_in_stock_run(is_stock, texts, own & ~batch.is_name, batch.texts)
+    is_light = is_stock | batch.is_name | ~by_word(is_message)
+    rows = _parts(texts[own], by_word(batch.clause_quoted)[own], batch.texts)
+    # One sort orders the rows, the pairs in each, and a repeated pair's heavier use first.
+    packed = np.sort((rows.astype(np.int64) << _PAIR_BITS | batch.pairs[own]) << 1 | is_light[own])
+    packed = packed[np.diff(packed >> 1, prepend=-1) > 0]
+    weights = np.where(packed & 1, np.int8(LIGHT_WORD), np.int8(WORD))
+    pairs = (packed >> 1 & ((1 << _PAIR_BITS) - 1)).astype(np.int32)
+    return weights, pairs, np.bincount(packed >> (_PAIR_BITS + 1), minlength=2 * batch.texts)
 
 
 def _batches(texts: Texts, counted: Array) -> Iterator[_Batch]:
@@ -131,7 +151,9 @@ def _lexicon(tokens: list[str], uses: Array, documents: int) -> _Lexicon:
     return _Lexicon(
         word=_mixed(word.astype(np.uint64) + np.uint64(1)),
         ends_clause=ends_clause,
-        is_name=(mostly_capital | has_digit) & is_rare,
+        ends_line=np.fromiter(map("\n".__eq__, tokens), bool, len(tokens)),
+        starts_quote=np.fromiter(map(">".__eq__, tokens), bool, len(tokens)),
+        is_name=((mostly_capital | has_digit) & is_rare) | (word_uses <= RARE_USES),
         is_serial=has_digit & (word_uses == 1),
     )
 
@@ -143,7 +165,10 @@ def _clauses(tokens: Array, lengths: Array, lexicon: _Lexicon) -> _Batch:
     is_serial &= (np.bincount(rows[is_serial], minlength=len(lengths)) * 2 <= lengths)[rows]
     kept = np.flatnonzero(~(is_mark | is_serial))
     clauses = (np.cumsum(is_mark, dtype=np.int32) + rows)[kept]
-    tokens, firsts = tokens[kept], np.flatnonzero(np.diff(clauses, prepend=-1))
+    firsts = np.flatnonzero(np.diff(clauses, prepend=-1))
+    lines = np.flatnonzero(np.roll(lexicon.ends_line[tokens], 1) | (np.diff(rows, prepend=-1) > 0))
+    line_openers = tokens[lines[lines.searchsorted(kept[firsts], "right") - 1]]
+    tokens = tokens[kept]
     words, is_plain = lexicon.word[tokens], ~lexicon.is_name[tokens]
     plain = np.flatnonzero(is_plain)
     before = np.zeros_like(words)
@@ -151,32 +176,51 @@ def _clauses(tokens: Array, lengths: Array, lexicon: _Lexicon) -> _Batch:
     pairs = _mixed(before * _MIX + words)
     return _Batch(
         pairs=(pairs >> np.uint64(64 - _PAIR_BITS)).astype(np.int32),
+        is_name=~is_plain,
         clause_words=np.diff(firsts, append=len(words)).astype(np.int32),
         clause_plain_words=np.add.reduceat(is_plain, firsts, dtype=np.int32),
         clause_hashes=np.add.reduceat(pairs * is_plain, firsts),
         clause_texts=rows[kept[firsts]],
+        clause_quoted=lexicon.starts_quote[line_openers],
         texts=len(lengths),
     )
 
 
-def _own_clauses(batch: _Batch, uses: Array, few: int) -> Array:
-    """Which clauses are not much more common than the message of their text."""
-    texts, words = batch.clause_texts, np.minimum(batch.clause_plain_words, MESSAGE_WORDS)
+def _clause_uses(batches: list[_Batch]) -> list[Array]:
+    """For each batch, how often each of its clauses occurs in all of them."""
+    hashes = [batch.clause_hashes for batch in batches]
+    _, clause, uses = np.unique(np.concatenate(hashes), return_inverse=True, return_counts=True)
+    return np.split(uses[clause], np.cumsum([len(some) for some in hashes[:-1]], dtype=int))
+
+
+def _messages(batch: _Batch) -> Array:
+    """Which clauses are long enough to be what their text is about."""
+    words = np.minimum(batch.clause_plain_words, MESSAGE_WORDS)
     longest = np.zeros(batch.texts, words.dtype)
-    np.maximum.at(longest, texts, words)
-    is_message = words == longest[texts]
+    np.maximum.at(longest, batch.clause_texts, words)
+    return words == longest[batch.clause_texts]
+
+
+def _rarest(batch: _Batch, uses: Array, is_message: Array) -> Array:
+    """For each clause, the uses of the rarest message in its text."""
     rarest = np.full(batch.texts, uses.max(initial=0))
-    np.minimum.at(rarest, texts[is_message], uses[is_message])
-    return uses <= np.maximum(few, BOILERPLATE_RATIO * rarest)[texts]
+    np.minimum.at(rarest, batch.clause_texts[is_message], uses[is_message])
+    return rarest[batch.clause_texts]
 
 
-def _in_stock_run(is_stock: Array, rows: Array, own: Array, texts: int) -> Array:
+def _in_stock_run(is_stock: Array, rows: Array, telling: Array, texts: int) -> Array:
     """Boilerplate that no punctuation sets apart, in texts that have something else to say."""
     breaks = ~is_stock | (np.diff(rows, prepend=-1) > 0)
     runs = np.cumsum(breaks, dtype=np.int32)
     in_run = is_stock & (np.bincount(runs) > STOCK_RUN)[runs]
-    says_more = np.bincount(rows[own & ~in_run], minlength=texts) >= MESSAGE_WORDS
+    says_more = np.bincount(rows[telling & ~in_run], minlength=texts) >= 2
     return in_run & says_more[rows]
+
+
+def _parts(rows: Array, quoted: Array, texts: int) -> Array:
+    """Each word's row among the gists."""
+    sizes = np.bincount(2 * rows + quoted, minlength=2 * texts).reshape(texts, 2)
+    return 2 * rows + (quoted & (sizes.min(1) >= PART_WORDS)[rows])
 
 
 def _slots(pairs: Array) -> Array:

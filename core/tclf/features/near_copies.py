@@ -7,15 +7,26 @@ from scipy import sparse
 
 from tclf.base.arrays import Array, Matrix
 from tclf.corpus.texts import Texts
-from tclf.features.gists import gists
+from tclf.features.gists import WORD, gists
+
+
+class _Rule(NamedTuple):
+    """Two gists match if they share so many words, which are so much of the shorter one."""
+
+    words: float
+    share: float
+
 
 ALIKE = 0.7
-"""Two gists are linked if they share this much of their union."""
-QUOTED = ((7, 0.8), (12, 0.5))
-"""They are also linked if they share so many word pairs, and so much of the shorter one."""
+"""Two gists are linked if they share this much of their union, or match by one of these rules."""
+CONTAINED = (_Rule(6, 0.75), _Rule(12, 0.5))
+FULL_OF_COPIES, STRAY = 0.25, _Rule(2.5, 0.5)
+"""Where this share of the texts are linked, one that is not needs less to be thought a copy."""
 LONGEST_CHAIN = 30
 """A larger group keeps only its closer links, and so falls apart unless it is of true copies."""
 CLOSER = (0.5, 0.7, 0.85)
+QUOTE_DISCOUNT = 0.6
+"""In such a group, a link through what a text only quotes goes before others."""
 LARGEST_SHARE, SMALL_GROUP = 0.05, 5
 """A form that fills more of a corpus than this will come again, so it may be in every fold."""
 
@@ -49,16 +60,29 @@ def near_copies(texts: Texts, text_ids: Array) -> Array:
 
 
 def _links(gist: Matrix) -> _Links:
-    sizes = np.diff(gist.indptr)
     first, second = _candidates(gist)
-    shared = np.zeros(len(first))
-    for block in _blocks(sizes[first] + sizes[second]):
-        shared[block] = np.diff(gist[first[block]].multiply(gist[second[block]]).indptr)
-    likeness = shared / (sizes[first] + sizes[second] - shared)
-    linked, shorter = likeness >= ALIKE, np.minimum(sizes[first], sizes[second])
-    for pairs, share in QUOTED:
-        linked |= (shared >= pairs) & (shared >= share * shorter)
-    return _Links(first[linked], second[linked], likeness[linked])
+    lengths = np.diff(gist.indptr)
+    shared, shorter, union = np.zeros((3, len(first)))
+    for block in _blocks(lengths[first] + lengths[second]):
+        one, other = gist[first[block]], gist[second[block]]
+        sizes = np.array([_size(one), _size(other)])
+        shared[block] = _size(one.minimum(other))
+        shorter[block], union[block] = sizes.min(0), sizes.sum(0) - shared[block]
+
+    def match(rule: _Rule) -> Array:
+        return (shared >= rule.words * WORD) & (shared >= rule.share * shorter)
+
+    likeness, (texts, is_quote) = shared / union, np.divmod([first, second], 2)
+    linked = np.any([likeness >= ALIKE, *map(match, CONTAINED)], axis=0)
+    has_link = np.bincount(texts[:, linked].ravel(), minlength=len(lengths) // 2) > 0
+    if has_link.sum() >= FULL_OF_COPIES * np.count_nonzero(lengths[::2]):
+        linked |= match(STRAY) & ~has_link[texts].all(0)
+    likeness[is_quote.any(0)] *= QUOTE_DISCOUNT
+    return _Links(texts[0, linked], texts[1, linked], likeness[linked])
+
+
+def _size(gist: Matrix) -> Array:
+    return np.asarray(gist.sum(axis=1)).ravel()
 
 
 def _candidates(gist: Matrix) -> tuple[Array, Array]:
