@@ -109,7 +109,7 @@ def _gists_of(batch: _Batch, uses: Array, few: int, is_stock: Array) -> tuple[Ar
 
     texts, is_message = by_word(batch.clause_texts), _messages(batch)
     own = by_word(uses <= np.maximum(few, BOILERPLATE_RATIO * _rarest(batch, uses, is_message)))
-    own &= ~_in_stock_run(is_stock, texts, own & ~batch.is_name, batch.texts)
+    own &= ~_in_stock_run(is_stock, texts, own, batch.texts)
     is_light = is_stock | batch.is_name | ~by_word(is_message)
     rows = _parts(texts[own], by_word(batch.clause_quoted)[own], batch.texts)
     # One sort orders the rows, the pairs in each, and a repeated pair's heavier use first.
@@ -208,12 +208,12 @@ def _rarest(batch: _Batch, uses: Array, is_message: Array) -> Array:
     return rarest[batch.clause_texts]
 
 
-def _in_stock_run(is_stock: Array, rows: Array, telling: Array, texts: int) -> Array:
+def _in_stock_run(is_stock: Array, rows: Array, own: Array, texts: int) -> Array:
     """Boilerplate that no punctuation sets apart, in texts that have something else to say."""
     breaks = ~is_stock | (np.diff(rows, prepend=-1) > 0)
     runs = np.cumsum(breaks, dtype=np.int32)
     in_run = is_stock & (np.bincount(runs) > STOCK_RUN)[runs]
-    says_more = np.bincount(rows[telling & ~in_run], minlength=texts) >= 2
+    says_more = np.bincount(rows[own & ~in_run], minlength=texts) >= MESSAGE_WORDS - 1
     return in_run & says_more[rows]
 
 
