@@ -35,6 +35,13 @@ def named(request, monkeypatch):
         pytest.skip("needs the named corpora: pass --fetch, or set TCLF_DATA")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TCLF_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def cli(monkeypatch):
     """Runs the command in this process. Gives its exit code, output and notes."""

@@ -58,6 +58,7 @@ def test_only_the_base_classes_define_formulas_in_the_core():
 
 def test_plugins_use_only_the_public_api():
     paths = [*BUNDLED, ROOT / "plugins" / "tclf-cred" / "tclf_cred.py"]
+    paths += (ROOT / "plugins" / "tclf-encoders" / "tclf_encoders").glob("*.py")
     assert {path.name: private_names(path) for path in paths if private_names(path)} == {}
 
 

@@ -14,6 +14,7 @@ _EXPORTS = {
     "api.compare": ["compare"],
     "workflows.results": ["Comparison"],
     "features.counting": ["count_terms"],
+    "features.encoder": ["Encoder"],
     "features.local": ["Documents"],
     "features.selection": ["SchemeSelector", "Selector", "Weighted"],
     "features.stats": ["TermStats"],
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
     from tclf.corpus.corpus import Corpus as Corpus
     from tclf.corpus.reading import read as read
     from tclf.features.counting import count_terms as count_terms
+    from tclf.features.encoder import Encoder as Encoder
     from tclf.features.local import Documents as Documents
     from tclf.features.selection import SchemeSelector as SchemeSelector
     from tclf.features.selection import Selector as Selector

@@ -23,7 +23,7 @@ def saved(tmp_path, monkeypatch):
 
 def test_each_hook_has_an_example():
     hooks = re.findall(r"def tclf_(\w+)", "".join(FILES.values()))
-    assert sorted(hooks) == sorted(KINDS)
+    assert sorted(hooks) == sorted(set(KINDS) - {"encoders"})
 
 
 @pytest.mark.parametrize("name", FILES)

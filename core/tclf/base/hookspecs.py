@@ -1,4 +1,4 @@
-"""The four hooks. Each returns a dict from name to an unfitted prototype, which tclf clones."""
+"""The hooks. Each returns a dict from name to an unfitted prototype, which tclf clones."""
 
 from typing import Any
 
@@ -29,4 +29,10 @@ def tclf_selectors() -> dict[str, Any]:
 @hookspec
 def tclf_classifiers() -> dict[str, Any]:
     """Classifiers with scikit-learn's interface."""
+    raise NotImplementedError
+
+
+@hookspec
+def tclf_encoders() -> dict[str, Any]:
+    """`tclf.Encoder` instances, or functions from a list of texts to a text-by-dimension array."""
     raise NotImplementedError

@@ -5,12 +5,12 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import pluggy
 
@@ -18,8 +18,8 @@ import tclf
 from tclf.base import hookspecs
 from tclf.base.errors import InputError, describe
 
-Kind = Literal["tokenizers", "weightings", "selectors", "classifiers"]
-KINDS: tuple[Kind, ...] = ("tokenizers", "weightings", "selectors", "classifiers")
+Kind = Literal["tokenizers", "weightings", "selectors", "classifiers", "encoders"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 GROUPS = ("all", "supervised", "unsupervised")
 DISTRIBUTION = "tclf-text"
 
@@ -45,6 +45,8 @@ class Entry:
     prototype: Any
     provider: Provider
     source: Path | None
+    plugin: Any = field(default=None, compare=False)
+    """The module that holds its hook."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,8 @@ class Registry:
             if taken := self.entries[kind].get(name):
                 self._fail(provider, f"{name!r} is already provided by {taken.provider}; rename it")
             else:
-                self.entries[kind][name] = Entry(name, prototype, provider, file and Path(file))
+                source = Path(file) if file else None
+                self.entries[kind][name] = Entry(name, prototype, provider, source, plugin)
 
     def _fail(self, provider: Provider, reason: str) -> None:
         self.failures.append(Failure(provider, reason))
@@ -146,7 +149,7 @@ def _call_hooks(plugin: Any) -> list[tuple[Kind, str, Any]]:
     offers = []
     for kind in KINDS:
         hook = getattr(manager.hook, f"tclf_{kind}")
-        if not hook.get_hookimpls() and hasattr(plugin, hook.name):
+        if not hook.get_hookimpls() and callable(getattr(plugin, hook.name, None)):
             raise InputError(f"{hook.name} needs @tclf.hookimpl on the line above it")
         if hook.get_hookimpls():
             # pluggy drops a result of None, which here is a forgotten `return`.
@@ -172,6 +175,8 @@ def _validate(kind: Kind, offered: Any) -> None:
 
 def kind_of(value: Any) -> Kind | None:
     """What a component is. Schemes have `fit` too and anything may be callable, so order counts."""
+    if isinstance(value, tclf.Encoder):
+        return "encoders"
     kinds: tuple[Kind, ...] = ("weightings", "selectors", "classifiers", "tokenizers")
     return next((kind for kind in kinds if not mismatch(kind, value)), None)
 
@@ -182,6 +187,8 @@ def mismatch(kind: Kind, value: Any) -> str:
         return f"is a class; give an instance, as in {value.__name__}()"
     if kind == "tokenizers":
         fits, wanted = callable(value), "a function from a string to tokens"
+    elif kind == "encoders":
+        fits, wanted = callable(value), "a function from a list of texts to vectors"
     elif kind == "weightings":
         fits, wanted = isinstance(value, tclf.Weighting), "a tclf.Weighting"
     elif kind == "selectors":

@@ -27,7 +27,7 @@ def _default(
 
 @app.command("list")
 def list_components(plugin: options.Plugins = None, format: options.Format = "table") -> None:
-    """Show every tokenizer, scheme, selector and classifier."""
+    """Show every tokenizer, scheme, selector, classifier and encoder."""
     from tclf.authoring import listing
     from tclf.base.registry import with_files
     from tclf.report.tables import render

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import Any
 
 from tclf.base.component import Component, check_value, clone, has_params
 from tclf.base.errors import InputError, describe, unknown_name
 from tclf.base.registry import Entry, Kind, Registry, current, kind_of, mismatch
+from tclf.features.encoder import as_encoder
 from tclf.features.tokenizer import as_tokenizer
 
 NOUNS: dict[Kind, str] = {
@@ -15,7 +17,12 @@ NOUNS: dict[Kind, str] = {
     "weightings": "scheme",
     "selectors": "selector",
     "classifiers": "classifier",
+    "encoders": "encoder",
 }
+_ALWAYS_TEXT = ("positive", "model", "revision", "sha256")
+ANY_MODEL = "pretrained"
+"""The encoder that is meant where a model on a hub, or a folder, stands for a name."""
+ENCODERS_INSTALL = "pip install ./plugins/tclf-encoders"
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -68,6 +75,8 @@ def choose(
         return spec
     if isinstance(spec, str):
         name, *settings = spec.strip().split(":")
+        if kind == "encoders" and _names_a_model(name, registry):
+            name, settings = ANY_MODEL, [f"model={name}", *settings]
         entries = [_entry(kind, name, registry)]
         label, component = spec.strip(), clone(entries[0].prototype)
     elif problem := mismatch(kind, spec):
@@ -77,6 +86,8 @@ def choose(
         label = getattr(spec, "__name__", None) or " ".join(repr(spec).split()).removesuffix("()")
     if kind == "tokenizers":
         component = as_tokenizer(component)
+    elif kind == "encoders":
+        component = as_encoder(component)
     try:
         _set_defaults(component, defaults or {})
         for setting in settings:
@@ -113,13 +124,22 @@ def expand(kind: Kind, text: str, registry: Registry) -> list[str]:
             names = [name for name in entries if entries[name].prototype.supervised == wanted]
         else:
             glob = "*" if pattern == "all" else pattern
-            names = [name for name in entries if fnmatchcase(name, glob)]
+            names = [name for name in entries if fnmatchcase(name, glob) and name != ANY_MODEL]
         specs += [name + colon + settings for name in names] or [item]
     return specs
 
 
+def _names_a_model(name: str, registry: Registry) -> bool:
+    return name not in registry.entries["encoders"] and ("/" in name or Path(name).is_dir())
+
+
 def _entry(kind: Kind, name: str, registry: Registry) -> Entry:
     entries = registry.entries[kind]
+    if kind == "encoders" and name not in entries and ANY_MODEL not in entries:
+        raise InputError(
+            f"Unknown encoder {name!r}. Pretrained ones, such as minilm, are a separate install: "
+            f"run `{ENCODERS_INSTALL}` in tclf's source folder. `tclf plugins list` shows the rest."
+        )
     if name not in entries:
         raise unknown_name(NOUNS[kind], name, entries, "`tclf plugins list` shows them all.")
     return entries[name]
@@ -147,7 +167,7 @@ def _apply(
         inner = choose(kind_of(before) or kind, text, registry, defaults)
         component.set_params(**{key: inner.component})
         return list(inner.entries)
-    if (isinstance(before, str) and value is None) or name == "positive":
+    if (isinstance(before, str) and value is None) or name in _ALWAYS_TEXT:
         value = text  # `norm=none` names a choice, and the label 007 is not the number 7.
     if isinstance(component, Component) and key not in component._declared:
         # An ordinary constructor declares no types, so its default stands for one.

@@ -4,7 +4,7 @@ from typing import Any
 
 from tclf.base.errors import InputError
 from tclf.base.registry import kind_of
-from tclf.testing import classifiers, schemes, tokenizers
+from tclf.testing import classifiers, encoders, schemes, tokenizers
 from tclf.testing.running import Check, Outcome, run
 
 __all__ = ["Outcome", "check", "outcomes"]
@@ -14,15 +14,17 @@ _SUITES: dict[str, tuple[list[Check], list[Any]]] = {
     "weightings": (schemes.SCHEME_CHECKS, schemes.CASES),
     "selectors": (schemes.SELECTOR_CHECKS, schemes.CASES),
     "classifiers": (classifiers.CHECKS, classifiers.CASES),
+    "encoders": (encoders.CHECKS, tokenizers.CASES),
 }
 
 
 def outcomes(component: Any) -> list[Outcome]:
-    """How a scheme, selector, tokenizer or classifier fares on each check for its kind."""
+    """How a component fares on each check for its kind. A plain function is a tokenizer."""
     kind = kind_of(component)
     if kind is None:
         raise InputError(
-            f"Give an instance of a scheme, selector, tokenizer or classifier, not {component!r}."
+            "Give an instance of a scheme, selector, tokenizer, classifier or encoder, "
+            f"not {component!r}."
         )
     return run(component, *_SUITES[kind])
 

@@ -1,0 +1,37 @@
+"""Naming a plugin's code by a hash, so that what it once computed is not taken for current."""
+
+import inspect
+import sys
+from pathlib import Path
+
+import xxhash
+
+from tclf.base.registry import Entry
+
+_KNOWN_BY_VERSION = {"tclf", "numpy", "scipy", "sklearn", "numba", *sys.stdlib_module_names}
+
+
+def digest(*parts: object) -> str:
+    return xxhash.xxh3_128_hexdigest(repr(parts).encode())
+
+
+def source_files(entry: Entry) -> list[Path]:
+    """The plugin's file, and those of the modules from which it takes anything."""
+    used = [entry.plugin, *vars(entry.plugin).values(), *type(entry.prototype).__mro__]
+    modules = (item if inspect.ismodule(item) else inspect.getmodule(item) for item in used)
+    files = {
+        Path(str(module.__file__))
+        for module in filter(None, modules)
+        if getattr(module, "__file__", None)
+        and module.__name__.split(".")[0] not in _KNOWN_BY_VERSION
+    }
+    return sorted(files)
+
+
+def hash_source(file: Path) -> str:
+    """Of a lone module, or of all the modules in the package that it belongs to."""
+    top = file
+    while (top.parent / "__init__.py").exists():
+        top = top.parent
+    files = sorted(top.rglob("*.py")) if top.is_dir() else [file]
+    return xxhash.xxh3_128_hexdigest(b"\0".join(path.read_bytes() for path in files))
