@@ -15,7 +15,7 @@ _EXPORTS = {
     "workflows.results": ["Comparison"],
     "features.counting": ["count_terms"],
     "features.encoder": ["Encoder"],
-    "features.local": ["Documents"],
+    "runtime.local": ["Documents"],
     "features.selection": ["SchemeSelector", "Selector", "Weighted"],
     "features.stats": ["TermStats"],
     "features.tokenizer": ["Tokenizer"],
@@ -26,7 +26,7 @@ _EXPORTS = {
     "learning.learners": ["class_scores", "fit_learner"],
     "learning.linear": ["LinearClassifier"],
     "api.estimator": ["TextClassifier"],
-    "model.storage": ["load"],
+    "api.loading": ["load"],
     "features.specs": ["create"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
@@ -35,6 +35,7 @@ __all__ = sorted(_MODULES)
 if TYPE_CHECKING:
     from tclf.api.compare import compare as compare
     from tclf.api.estimator import TextClassifier as TextClassifier
+    from tclf.api.loading import load as load
     from tclf.base.component import Component as Component
     from tclf.base.component import Count as Count
     from tclf.base.component import NonNegative as NonNegative
@@ -47,7 +48,6 @@ if TYPE_CHECKING:
     from tclf.corpus.reading import read as read
     from tclf.features.counting import count_terms as count_terms
     from tclf.features.encoder import Encoder as Encoder
-    from tclf.features.local import Documents as Documents
     from tclf.features.selection import SchemeSelector as SchemeSelector
     from tclf.features.selection import Selector as Selector
     from tclf.features.selection import Weighted as Weighted
@@ -60,7 +60,7 @@ if TYPE_CHECKING:
     from tclf.learning.learners import class_scores as class_scores
     from tclf.learning.learners import fit_learner as fit_learner
     from tclf.learning.linear import LinearClassifier as LinearClassifier
-    from tclf.model.storage import load as load
+    from tclf.runtime.local import Documents as Documents
     from tclf.workflows.results import Comparison as Comparison
 
 

@@ -73,7 +73,7 @@ def accuracy(data, scratch):
                 "scikit-learn": 100 * sklearn["accuracy"],
                 "--auto": 100 * evaluate(model, test)["metrics"]["accuracy"],
                 "target": target,
-                "its estimate": 100 * tclf.load(model).model_.about["estimate"]["accuracy"],
+                "its estimate": 100 * tclf.load(model).model_.about.estimate.metrics["accuracy"],
                 "tclf s": trained.seconds,
                 "fastText s": fasttext["fit_s"],
                 "tclf MB": round(trained.peak_mb),

@@ -66,37 +66,3 @@ def test_damaged_arrays_are_refused(data, offsets, message):
     arrays = {"bytes": np.frombuffer(data, np.uint8), "offsets": np.array(offsets)}
     with pytest.raises(tclf.InputError, match=f"damaged.*{message}"):
         Vocabulary.from_arrays(str.split, arrays)
-
-
-def located(tokenizer, text, known=None):
-    _, vocabulary = tclf.count_terms([known or text], tokenizer)
-    terms = vocabulary.terms()
-    return [(text[start:end], terms[column]) for start, end, column in vocabulary.locate(text)]
-
-
-def test_terms_are_located_in_the_text_as_written():
-    assert located("word", "Ｓtraße, new CAFE\u0301 北京人👍🏽", "strasse café 京人 👍🏽") == [
-        ("Ｓtraße", "strasse"),
-        ("CAFE\u0301", "café"),
-        ("京人", "京人"),
-        ("👍🏽", "👍🏽"),
-    ]
-    assert located("char:ngrams=3", "Éa \n B") == [("Éa", "éa "), ("a \n B", "a b")]
-    stem = tclf.create("tokenizers", "stem:ngrams=2").set_params(stop_words=["the"])
-    assert located(stem, "Walking the dogs!") == [("Walking the dogs", "walk dog")]
-    assert located("word", "", "a") == []
-
-
-def test_a_functions_tokens_are_located_where_they_can_be_found():
-    def tokens(text):
-        return ["<start>", *text.lower().split()]
-
-    assert located(tokens, "İ é  Bb")[-2:] == [("é", "é"), ("Bb", "bb")]
-    assert located(tokens, "a A") == [("a", "a"), ("A", "a")]
-
-
-def test_every_counted_word_is_located(texts):
-    counts, vocabulary = tclf.count_terms(texts[:50], "word:ngrams=1-2")
-    for text, row in zip(texts, counts.toarray(), strict=False):
-        columns = [column for _, _, column in vocabulary.locate(text)]
-        assert np.bincount(columns, minlength=len(row)).tolist() == row.tolist()

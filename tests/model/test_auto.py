@@ -7,8 +7,9 @@ from model.tickets import LABELS, NEW, TAGS, TEXTS
 from tclf import TextClassifier
 from tclf.base.labels import Labels
 from tclf.corpus.texts import Texts
-from tclf.model.calibration import Calibration, calibration_error
-from tclf.model.model import excerpts
+from tclf.model.accelerating import excerpts
+from tclf.model.calibrating import calibration_error, learn_calibration
+from tclf.runtime.judging import Calibration
 from tclf.workflows.blending import Blend, HeldOut
 
 
@@ -19,19 +20,19 @@ def test_the_estimate_holds_on_new_texts():
     assert accuracy > TextClassifier().fit(texts[:1000], labels[:1000]).score(
         texts[1000:], labels[1000:]
     )
-    assert model.model_.about["estimate"]["accuracy"] == pytest.approx(accuracy, abs=0.05)
+    assert model.model_.about.estimate.metrics["accuracy"] == pytest.approx(accuracy, abs=0.05)
 
 
 def test_random_labels_are_estimated_at_chance_despite_duplicates():
     texts = synthetic.corpus(300)[0] * 3
     labels = list(np.random.default_rng(1).integers(0, 2, 300)) * 3
     model = TextClassifier(auto=True).fit(texts, labels)
-    assert model.model_.about["estimate"]["accuracy"] == pytest.approx(0.5, abs=0.09)
+    assert model.model_.about.estimate.metrics["accuracy"] == pytest.approx(0.5, abs=0.09)
 
 
 def test_a_short_budget_tries_less_and_still_gives_a_model():
     whole, hurried = (TextClassifier(auto=True, time=t).fit(TEXTS, LABELS) for t in (None, 1e-3))
-    assert hurried.model_.about["candidates"] < whole.model_.about["candidates"]
+    assert hurried.model_.about.candidates < whole.model_.about.candidates
     assert hurried.predict(["reset my password"])[0] == "account"
 
 
@@ -66,7 +67,7 @@ def test_calibration_finds_the_true_temperature():
     random = np.random.default_rng(0)
     scores = random.normal(size=(20_000, 5))
     y = (3 * scores + random.gumbel(size=scores.shape)).argmax(1).astype(np.int32)
-    learned = Calibration.learn(scores, Labels(tuple("abcde"), y))
+    learned = learn_calibration(scores, Labels(tuple("abcde"), y))
     assert (learned.lead, learned.scale) == pytest.approx((3, 3), abs=0.15)
     np.testing.assert_allclose(Calibration(3, lead=3)(scores, False), softmax(3 * scores, axis=1))
     right = scores.argmax(1) == y

@@ -100,7 +100,7 @@ def test_terms_that_affect_no_score_are_not_kept(tmp_path):
     TextClassifier(features=20).fit(TEXTS, LABELS).save(tmp_path / "m")
     with np.load(tmp_path / "m") as arrays:
         terms = json.loads(arrays["model.json"])["views"][0]["terms"]
-        assert len(arrays[terms["offsets"]]) == 21
+        assert arrays[terms].tobytes().count(0xFF) == 20
 
 
 @pytest.mark.parametrize("name", ["linear", "multilabel", "blend", "knn"])
@@ -136,13 +136,17 @@ def scorer(manifest):
 
 
 def with_array(key, change):
-    return lambda m, arrays: arrays.update({scorer(m)[key]: change(arrays[scorer(m)[key]])})
+    def edit(manifest, arrays):
+        name = scorer(manifest)[key]["codes"]
+        arrays[name] = change(arrays[name])
+
+    return edit
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m, a: m.update(version=2), "version 2, from a newer tclf"),
+        (lambda m, a: m.update(version=3), "version 3, from a newer tclf"),
         (lambda m, a: m.update(format="other"), "another format"),
         (lambda m, a: m.pop("views"), "missing or malformed"),
         (lambda m, a: m["classes"].pop(), "wrong shape"),
@@ -152,8 +156,8 @@ def with_array(key, change):
         (with_array("values", lambda table: table * np.nan), "NaN"),
         (with_array("values", lambda table: table.astype(object)), "damaged"),
         (
-            lambda m, a: scorer(m)["scheme"].update(component="gone", provider="tclf-gone"),
-            "needs the scheme 'gone', from the plugin tclf-gone. Install it",
+            lambda m, a: m["views"][0]["tokenizer"].update(component="gone", provider="tclf-gone"),
+            "needs the tokenizer 'gone', from the plugin tclf-gone. Install it",
         ),
     ],
 )
@@ -162,7 +166,8 @@ def test_a_bad_file_is_refused_with_its_cause(saved, tmp_path, change, message):
         tclf.load(rewritten(saved, tmp_path / "m", change))
 
 
-def test_a_compressed_file_is_not_unpacked(saved, tmp_path):
+def test_a_compressed_version_1_file_is_not_unpacked(tmp_path):
+    saved = VERSION_1 / "linear.tclf"
     assert tclf.load(rewritten(saved, tmp_path / "plain", lambda m, a: None)).classes_.size == 6
     with pytest.raises(tclf.InputError, match="repacked"):
         tclf.load(rewritten(saved, tmp_path / "m", lambda m, a: None, zipfile.ZIP_DEFLATED))

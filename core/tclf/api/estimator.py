@@ -16,7 +16,7 @@ from tclf.corpus.corpus import Corpus
 from tclf.model.model import Model
 
 if TYPE_CHECKING:
-    from tclf.model.explaining import Explanation
+    from tclf.runtime.explaining import Explanation
 
 _AUTO_SETTINGS = ("auto", "time", "metric", "seed", "stop_words", "group_duplicates")
 _OF_THIS_MACHINE = ("plugins", "jobs")
@@ -57,7 +57,7 @@ class TextClassifier(Component):
     @classmethod
     def of(cls, model: Model, plugins: Any = None) -> Self:
         """A fitted classifier around a model, with the parameters that trained it."""
-        settings = model.about.get("settings", {})
+        settings = model.about.settings
         known = {name: settings[name] for name in cls._declared if name in settings}
         return cls(**known | {"plugins": plugins})._adopt(model)
 
@@ -86,8 +86,8 @@ class TextClassifier(Component):
 
             model = train(corpus, experiment, with_files(self.plugins), self.jobs)
         settings = self._changed() | {"stop_words": experiment.stop_words or None}
-        about = model.about | _label_form(y) | {"settings": _storable(settings)}
-        return self._adopt(replace(model, about=about))
+        about = replace(model.about, settings=_storable(settings))
+        return self._adopt(replace(model, about=about, form=replace(model.form, **_label_form(y))))
 
     def check_params(self) -> None:
         super().check_params()
@@ -100,15 +100,15 @@ class TextClassifier(Component):
     def predict(self, X: Any) -> Any:
         """A label for each text. Multi-label answers are lists, or a table if `y` was one."""
         labels = self._model().predict(X, self.jobs)
-        if "label_columns" in self.model_.about:
+        if self.model_.form.label_columns:
             return self._arranged(labels.indicator.toarray().astype(int), 0)
-        if labels.multilabel or self.model_.about.get("label_lists"):
+        if labels.multilabel or self.model_.form.label_lists:
             return replace(labels, values=labels.indicator).decode()
         return self.classes_[self._columns[labels.values]]
 
     def predict_proba(self, X: Any) -> Array:
         """Calibrated probabilities, with a column for each of `classes_`."""
-        return self._arranged(self._model().probabilities(self.model_.scores(X, self.jobs)), 0)
+        return self._arranged(self._model().judge(X, self.jobs).probabilities, 0)
 
     def decision_function(self, X: Any) -> Array:
         """Scores for `classes_`; of two, the second's lead. For multi-label, over 0 is yes."""
@@ -138,12 +138,12 @@ class TextClassifier(Component):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a file for `tclf.load` and the commands. It replaces only another model."""
-        from tclf.model.storage import write_model
+        from tclf.model.saving import write_model
 
         write_model(self._model(), Path(path))
 
     def _adopt(self, model: Model) -> Self:
-        names = model.about.get("label_columns") or _in_order(model.classes)
+        names = model.form.label_columns or _in_order(model.classes)
         places = {name: place for place, name in enumerate(names)}
         self.model_: Model = model
         self._columns: Array = np.array([places[name] for name in model.classes])

@@ -58,12 +58,14 @@ class Failure:
 class Registry:
     """Every installed plugin, and those in `files`. The first provider of a name keeps it."""
 
-    def __init__(self, files: Iterable[Path | str] = ()) -> None:
+    def __init__(self, files: Iterable[Path | str] = (), only: str | None = None) -> None:
+        """With `only`, the one installed plugin of that module."""
         self.entries: dict[Kind, dict[str, Entry]] = {kind: {} for kind in KINDS}
         self.failures: list[Failure] = []
         self.plugins: dict[Provider, Any] = {}
         for provider, load in _installed_plugins():
-            self._add(provider, load)
+            if only in (None, provider.module):
+                self._add(provider, load)
         for file in {Path(file).resolve(): Path(file) for file in files}.values():
             if not file.is_file():
                 raise InputError(f"The plugin file {file} does not exist.")
@@ -99,6 +101,12 @@ class Registry:
 def installed() -> Registry:
     """The installed plugins, found once for each process."""
     return Registry()
+
+
+@cache
+def bundled(module: str) -> Registry:
+    """One of tclf's own plugins, for a saved model that has no use for the others."""
+    return Registry(only=module)
 
 
 def current() -> Registry:

@@ -25,13 +25,12 @@ def evaluate(
     format: options.Format = "table",
 ) -> None:
     """Score a model on labelled texts: overall, by class, and by confusion."""
-    from tclf.base.registry import with_files
     from tclf.model.storage import read_model
     from tclf.report.diagnosis import class_table
     from tclf.report.tables import Table, percent, render
     from tclf.workflows.assessment import Assessment, read_like
 
-    trained = read_model(model, with_files(plugins))
+    trained = read_model(model, plugins)
     columns = options.given(text=text, label=label, label_separator=label_separator)
     corpus = read_like(trained, data, columns, sheet=sheet, encoding=encoding, delimiter=delimiter)
     found = Assessment.of(trained, corpus, jobs)

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
@@ -11,7 +10,7 @@ from tclf.cli import options
 from tclf.cli.predict import ModelFile
 
 if TYPE_CHECKING:
-    from tclf.model.explaining import Explanation
+    from tclf.runtime.explaining import Explanation
 
 _FAINT, _STRONG = 0.15, 0.5
 """Shares of the strongest word's contribution, from which a word is marked, and is bold."""
@@ -27,18 +26,20 @@ def explain(
         Option("--class", metavar="LABEL", help="[default: the predicted one; all without a TEXT]"),
     ] = None,
     top: Annotated[int, Option(min=1, metavar="N", help="How many terms to list.")] = 10,
+    terms: Annotated[
+        bool, Option("--terms", help="List the model's terms, not the words as they were typed.")
+    ] = False,
     plugins: options.Plugins = None,
     format: options.Format = "table",
 ) -> None:
-    """Show each class's top terms, or how the terms of one text add up to its label."""
-    from tclf.base.registry import with_files
+    """Show each class's top terms, or how the words of one text add up to its label."""
     from tclf.model import explaining
     from tclf.model.storage import read_model
 
-    trained = read_model(model, with_files(plugins))
+    trained = read_model(model, plugins)
     if text is not None:
         text = sys.stdin.buffer.read().decode(errors="replace").strip() if text == "-" else text
-        _show_text(explaining.explain(trained, text, label), top, format)
+        _show_text(explaining.explain(trained, text, label), top, terms, format)
         return
     leaders = explaining.top_terms(trained, top)
     if label is not None:
@@ -64,21 +65,22 @@ def _show_classes(leaders: dict[Any, list[tuple[str, float]]], format: str) -> N
         print(render(Table(["class", "top terms"], rows), format))
 
 
-def _show_text(found: "Explanation", top: int, format: str) -> None:
+def _show_text(found: "Explanation", top: int, terms: bool, format: str) -> None:
     from tclf.report.tables import Table, render
 
     if format == "json":
-        record = asdict(found)
-        record["contributions"] = [{"term": t, "contribution": c} for t, c in found.contributions]
-        record["words"] = [{"start": a, "end": b, "contribution": c} for a, b, c in found.words]
-        print(json.dumps(record, indent=2))
+        print(json.dumps(found.record(), indent=2))
         return
-    rows: list[list[Any]] = list(map(list, found.contributions[: None if format == "csv" else top]))
-    notes = ["Each figure is how far the class's lead falls without that one term."]
+    shares = found.contributions if terms else found.by_word
+    listed = shares if format == "csv" else shares[:top]
+    rows: list[list[Any]] = list(map(list, listed))
+    notes = ["The figures are how far the class's lead falls without each term, one at a time."]
     if found.additive:
-        if rest := [share for _, share in found.contributions[len(rows) :]]:
+        if rest := [share for _, share in shares[len(listed) :]]:
             rows.append([f"({len(rest):,} more)", sum(rest)])
-        rows += [["(intercept)", found.intercept], *[["(score)", found.score]] * (format != "csv")]
+        rows.append(["(intercept)", found.intercept])
+        if format != "csv":
+            rows.append(["(score)", found.score])
         notes = []
     if not found.contributions:
         notes = ["The model knows no term of this text."]

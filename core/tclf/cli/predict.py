@@ -25,8 +25,8 @@ def predict(
         int | None, Option(min=1, metavar="K", help="Also list the K likeliest classes.")
     ] = None,
     min_probability: Annotated[
-        float, Option(min=0, max=1, metavar="P", help="Give no label that is less likely.")
-    ] = 0.0,
+        float | None, Option(min=0, max=1, metavar="P", help="Give no label that is less likely.")
+    ] = None,
     plugins: options.Plugins = None,
     text: options.Text = None,
     sheet: options.Sheet = None,
@@ -39,14 +39,13 @@ def predict(
     ] = None,
 ) -> None:
     """Label texts: one row out for each row in, in order."""
-    from tclf.base.registry import with_files
     from tclf.corpus.reading import stream_texts
     from tclf.model.storage import read_model
     from tclf.report.answers import Answers
 
     if data is None and sys.stdin.isatty():
         raise InputError("Give a file of texts, or pipe them in, one a line.")
-    trained = read_model(model, with_files(plugins))
+    trained = read_model(model, plugins)
     kept = list(dict.fromkeys(name for names in keep or () for name in names.split(",")))
     batches = stream_texts(
         "-" if data is None else data,
@@ -55,7 +54,7 @@ def predict(
         sheet=sheet,
         encoding=encoding,
         delimiter=delimiter,
-        hint=trained.about.get("columns", {}).get("text"),
+        hint=trained.form.columns.get("text"),
     )
     answers = Answers(trained, kept, top_k, min_probability, jobs)
     answers.write(batches, format or ("table" if sys.stdout.isatty() else "csv"), sys.stdout)

@@ -79,7 +79,7 @@ def train(
 
     from tclf.api.estimator import TextClassifier
     from tclf.corpus.reading import read
-    from tclf.model.archive import require_replaceable
+    from tclf.model.saving import require_replaceable
     from tclf.workflows.config import READ_OPTIONS
     from tclf.workflows.experiment import read_stop_words
     from tclf.workflows.train import summary

@@ -12,7 +12,7 @@ from tclf.base.memory import require_memory
 from tclf.corpus.texts import TextChunk
 from tclf.features.scanner import Scanner, ranges
 from tclf.features.strings import Replacer, Strings, StringTable
-from tclf.features.tokenizer import Tokenizer, overrides, parse_ngrams
+from tclf.features.tokenizer import Tokenizer, overrides
 from tclf.kernels import scanning
 
 _BYTES_PER_TERM = 32  # For each occurrence, while its batch is being counted.
@@ -25,9 +25,7 @@ class Analyzer:
         self.tokenizer = tokenizer
         self.compiled = not overrides(tokenizer, "split")
         self.unit = tokenizer.unit()
-        self.ngrams = (
-            parse_ngrams(tokenizer.ngrams) or parse_ngrams(type(tokenizer).ngrams) or (1, 1)
-        )
+        self.ngrams = tokenizer.ngram_range()
         self._refined = Replacer(tokenizer.refine)
         words = () if tokenizer.stop_words is None else tokenizer.stop_words
         with self._blame():

@@ -10,8 +10,9 @@ from tclf.base.arrays import Array, Matrix
 from tclf.corpus.texts import Texts
 from tclf.features.matrices import csr
 from tclf.features.strings import Strings, StringTable, running_total
-from tclf.features.tokenizer import CharacterKind, Tokenizer
+from tclf.features.tokenizer import Tokenizer
 from tclf.features.workers import shards
+from tclf.runtime.rules import CharacterKind
 
 FEW_TEXTS = 12
 """A clause in no more texts than this may be a copied message, so is never boilerplate."""
@@ -49,7 +50,7 @@ class _WordsAndMarks(Tokenizer):
 
     def kind(self, character: str) -> CharacterKind:
         match = _KIND.match(character)
-        return match.lastgroup if match else "gap"  # type: ignore[return-value]
+        return match.lastgroup if match else "gap"
 
 
 class _Lexicon(NamedTuple):

@@ -10,8 +10,7 @@ from tclf.base.arrays import Array, Matrix
 from tclf.features.matrices import csr, submatrix
 from tclf.features.weighting import Weighting
 from tclf.kernels.rows import row_norms, scale
-
-POWERS = {"l2": 2, "l1": 1, "none": 0}
+from tclf.runtime.linear import POWERS
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,9 @@ import numpy as np
 
 from tclf.base.arrays import Array
 from tclf.features.strings import Replacer, Strings, running_total
-from tclf.features.tokenizer import CharacterKind, Tokenizer
+from tclf.features.tokenizer import Tokenizer
 from tclf.kernels import scanning
+from tclf.runtime.rules import CharacterKind
 
 _KINDS = {name: getattr(scanning, name.upper()) for name in get_args(CharacterKind)}
 

@@ -2,19 +2,18 @@
 
 import copy
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from tclf.base.component import Component
 from tclf.base.errors import InputError
+from tclf.runtime.rules import TokenRules
+from tclf.runtime.terms import TermFinder
 
 if TYPE_CHECKING:
     from tclf.features.analyzer import Analyzer
 
-CharacterKind = Literal["gap", "letter", "mark", "symbol", "paired", "glue", "unspaced"]
-Unit = Literal["tokens", "characters", "characters within tokens"]
 
-
-class Tokenizer(Component):
+class Tokenizer(Component, TokenRules):
     """Turns a text into terms: normalise, cut into tokens, drop stop words, refine, form n-grams.
 
     A subclass either overrides `split` with any Python code, or describes characters through
@@ -24,9 +23,6 @@ class Tokenizer(Component):
     ngrams: Any = (1, 1)
     """A length, a pair of lengths, or a range such as "1-2"."""
     stop_words: Any = ()
-
-    shortest: ClassVar[int] = 1
-    """Runs of fewer letters than this are dropped."""
 
     def __init_subclass__(cls) -> None:
         if "__call__" in vars(cls):
@@ -40,26 +36,6 @@ class Tokenizer(Component):
     def split(self, text: str) -> Iterable[str]:
         """The tokens of a text as it was written."""
         return self.analyzer().scanner.tokens_of(text)
-
-    def normalise(self, text: str) -> str:
-        """The normal form of a piece of text. Among ASCII, each character is taken by itself."""
-        return text
-
-    def attaches(self, character: str) -> bool:
-        """Whether `normalise` must be shown this character together with the one before it."""
-        return not character.isspace()
-
-    def kind(self, character: str) -> CharacterKind:
-        """The part that a normalised character plays in tokens."""
-        return "gap" if character.isspace() else "letter"
-
-    def refine(self, tokens: list[str]) -> list[str]:
-        """A replacement, such as a stem, for each of these distinct tokens."""
-        return tokens
-
-    def unit(self) -> Unit:
-        """What n-grams are made of."""
-        return "tokens"
 
     def check_params(self) -> None:
         super().check_params()
@@ -77,6 +53,15 @@ class Tokenizer(Component):
             self.check_params()
             vars(self)["_analyzer"] = Analyzer(self)
         return vars(self)["_analyzer"]
+
+    def ngram_range(self) -> tuple[int, int]:
+        return parse_ngrams(self.ngrams) or parse_ngrams(type(self).ngrams) or (1, 1)
+
+    def finder(self) -> TermFinder:
+        """This tokenizer as the runtime runs it, without compiled code."""
+        words = () if self.stop_words is None else self.stop_words
+        split = self.split if overrides(self, "split") else None
+        return TermFinder(self, self.ngram_range(), frozenset(map(self.normalise, words)), split)
 
     def __setattr__(self, name: str, value: Any) -> None:
         vars(self).pop("_analyzer", None)

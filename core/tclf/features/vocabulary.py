@@ -10,7 +10,6 @@ import numpy as np
 from tclf.base.arrays import Array, Matrix
 from tclf.base.errors import InputError
 from tclf.corpus.texts import Texts
-from tclf.features.locating import locate_terms
 from tclf.features.strings import Strings, StringTable
 from tclf.features.tallies import MatrixBuilder, Tally, batches_of_terms, tally
 from tclf.features.tokenizer import Tokenizer, as_tokenizer
@@ -52,14 +51,6 @@ class Vocabulary:
         for part in chain.from_iterable(shards):
             builder.append(part)
         return builder.matrix(len(self))
-
-    def locate(self, text: str) -> list[tuple[int, int, int]]:
-        """The start, end and column of each occurrence of a known term in the text as written."""
-        terms, starts, ends = locate_terms(self.tokenizer.analyzer(), text)
-        found = zip(
-            starts.tolist(), ends.tolist(), self._lookup().find(terms).tolist(), strict=True
-        )
-        return [(start, end, column) for start, end, column in found if column >= 0 and start < end]
 
     def to_arrays(self) -> dict[str, Array]:
         """Term i is the UTF-8 in `bytes[offsets[i]:offsets[i + 1]]`."""

@@ -7,10 +7,10 @@ import numpy as np
 
 from tclf.base.arrays import Array, Matrix
 from tclf.base.component import Component
-from tclf.features.local import LOCAL_FACTORS, Documents, LocalName
 from tclf.features.matrices import csr
 from tclf.features.pooling import Pooling, pooled
 from tclf.features.stats import TermStats
+from tclf.runtime.local import Documents, LocalName, local_factors
 
 Norm = Literal["l2", "l1", "none"]
 
@@ -55,14 +55,13 @@ class Weighting(Component):
         inherited = type(self).local_weights is Weighting.local_weights
         return self.local or ("tf" if inherited else id(self))
 
+    def local_rule(self) -> Any:
+        """The name of the local factor or, if it has a formula of its own, the scheme itself."""
+        return key if isinstance(key := self.local_key(), str) else self
+
     def localise(self, counts: Matrix, mean_length: float, dtype: type = float) -> Matrix:
         """The counts with the local factor applied. A plugin's own formula always gets float64."""
-        named = LOCAL_FACTORS.get(str(self.local_key()))
-        tf = counts.data.astype(dtype, copy=False) if named else counts.data.astype(float)
-        factors = (named or self.local_weights)(tf, Documents(counts, mean_length))
-        values: Array = np.ascontiguousarray(factors, dtype)
-        if values.shape != counts.data.shape or not np.isfinite(values).all():
-            raise ValueError("local_weights must return one finite number for each count")
+        values = local_factors(self.local_rule(), counts, mean_length, dtype)
         return csr(values, counts.indices, counts.indptr, counts.shape[1])
 
     def fit(self, X: Any, y: Any = None) -> Self:

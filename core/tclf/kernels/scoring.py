@@ -6,7 +6,7 @@ from tclf.base.arrays import Array
 from tclf.kernels.compiler import kernel
 from tclf.kernels.lanes import Rows
 from tclf.kernels.rows import entries
-from tclf.kernels.vectors import Width, load, load_from, multiply_add, prefetch, store, zeros
+from tclf.kernels.vectors import Width, load, load_from, prefetch, store, zeros
 
 _AHEAD = 6  # Terms whose rows are asked for before they are needed.
 
@@ -18,7 +18,8 @@ def add_scores(
     """Add to each row of `out` its local factors times `values`, over their length under `norms`.
 
     Both tables are term-by-class, but `norms` may have one column for all classes, or none.
-    `width` classes are summed at a time, and there must be at least that many.
+    `width` classes are summed at a time, and there must be at least that many. No product is
+    fused with its sum, so that each rounds as it does in `runtime/linear.py`.
     """
     indptr, indices, local = rows
     classes, lanes, apart = values.shape[1], len(width), norms.shape[1] > 1
@@ -40,7 +41,7 @@ def add_scores(
                 first = min(block * lanes, classes - lanes)
                 prefetch(values, later + block * lanes)
                 part = load_from(values, term * classes + first, width)
-                store(sums, block, multiply_add(part, factor, load(sums, block, width)))
+                store(sums, block, load(sums, block, width) + part * factor)
                 if apart:
                     prefetch(norms, later + block * lanes)
                     part = load_from(norms, term * classes + first, width) * abs(factor)

@@ -1,47 +1,36 @@
 """From scores to labels."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy import sparse
 
 from tclf.base.arrays import Array, Matrix
 from tclf.base.labels import Labels
+from tclf.runtime.judging import Decision
 
 OWN_THRESHOLD_AT = 20
 """A class with this many examples gets a threshold halfway between its own and the common one."""
 
 
-@dataclass(frozen=True, eq=False)
-class Decision:
-    """The highest score wins or, for multi-label data, every score above its class's threshold."""
+def untuned_decision(labels: Labels) -> Decision:
+    if not labels.multilabel:
+        return Decision()
+    return Decision(np.zeros(len(labels.names)), bool(np.diff(labels.indicator.indptr).all()))
 
-    thresholds: Array | None = None
-    at_least_one: bool = True
 
-    @classmethod
-    def untuned(cls, labels: Labels) -> "Decision":
-        if not labels.multilabel:
-            return cls()
-        return cls(np.zeros(len(labels.names)), bool(np.diff(labels.indicator.indptr).all()))
+def learn_decision(scores: Array, labels: Labels) -> Decision:
+    """Thresholds for the best F1 on out-of-fold scores; -inf marks a score that is missing."""
+    truth = labels.indicator.toarray()
+    common = _best_threshold(scores.ravel(), truth.ravel(), 0.0)
+    own = [_best_threshold(*column, common) for column in zip(scores.T, truth.T, strict=True)]
+    trust = labels.sizes / (labels.sizes + OWN_THRESHOLD_AT)
+    thresholds = common + trust * (np.array(own) - common)
+    return Decision(thresholds, untuned_decision(labels).at_least_one)
 
-    @classmethod
-    def learn(cls, scores: Array, labels: Labels) -> "Decision":
-        """Thresholds for the best F1 on out-of-fold scores; -inf marks a score that is missing."""
-        truth = labels.indicator.toarray()
-        common = _best_threshold(scores.ravel(), truth.ravel(), 0.0)
-        own = [_best_threshold(*column, common) for column in zip(scores.T, truth.T, strict=True)]
-        trust = labels.sizes / (labels.sizes + OWN_THRESHOLD_AT)
-        return cls(common + trust * (np.array(own) - common), cls.untuned(labels).at_least_one)
 
-    def __call__(self, scores: Array) -> Array | Matrix:
-        """`Labels.values` for document-by-class scores."""
-        best = scores.argmax(1).astype(np.int32)
-        if self.thresholds is None:
-            return best
-        chosen = scores > self.thresholds
-        chosen[np.arange(len(best)), best] |= self.at_least_one & ~chosen.any(1)
-        return sparse.csr_matrix(chosen)
+def decide(decision: Decision, scores: Array) -> Array | Matrix:
+    """`Labels.values` for text-by-class scores."""
+    chosen = decision(scores)
+    return chosen if chosen.ndim == 1 else sparse.csr_matrix(chosen)
 
 
 def margins(scores: Array) -> Array:

@@ -1,26 +1,26 @@
 """Components and their fitted state as JSON and arrays. Classes are found by registered name."""
 
+import hashlib
+import logging
 import math
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from tclf.base.arrays import Array
 from tclf.base.component import Component, clone, has_params
 from tclf.base.errors import InputError
-from tclf.base.registry import Entry, Registry, current, kind_of
-from tclf.features.specs import NOUNS
+from tclf.base.registry import DISTRIBUTION, Entry, Registry, bundled, current, kind_of, with_files
 from tclf.features.tokenizer import FunctionTokenizer, as_tokenizer
-from tclf.learning.classifier import Classifier
-from tclf.learning.learners import Always
+from tclf.runtime.archive import Archive, ModelError
 
-_SPARSE = {"csr": sparse.csr_matrix, "csc": sparse.csc_matrix}
+_LAYOUTS = ("csr", "csc")
 
 
-class Encoder:
+class Packer:
     """Plain values and lists stay as they are. All else becomes an object that names its type."""
 
     def __init__(self, entries: Iterable[Entry]) -> None:
@@ -34,6 +34,10 @@ class Encoder:
         return name
 
     def __call__(self, value: Any) -> Any:
+        from scipy import sparse
+
+        from tclf.learning.learners import Always
+
         if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
             kind = "array" if isinstance(value, np.ndarray) else "scalar"
             return {kind: self.array(np.asarray(value))}
@@ -48,7 +52,7 @@ class Encoder:
         if isinstance(value, dict):
             return {"dict": [self(list(pair)) for pair in value.items()]}
         if sparse.issparse(value):
-            matrix = value if value.format in _SPARSE else value.tocsr()
+            matrix = value if value.format in _LAYOUTS else value.tocsr()
             parts = [self.array(part) for part in (matrix.data, matrix.indices, matrix.indptr)]
             return {"sparse": matrix.format, "shape": list(map(int, matrix.shape)), "parts": parts}
         if isinstance(value, Always):
@@ -60,6 +64,8 @@ class Encoder:
         return self._component(value)
 
     def _component(self, component: Any) -> dict[str, Any]:
+        from tclf.learning.classifier import Classifier
+
         entry, kind = self._entry(component), kind_of(component)
         params = component.get_params(deep=False) if has_params(component) else {}
         # A loose file is named without its folder, which is no business of the model's users.
@@ -68,6 +74,9 @@ class Encoder:
             "component": entry.name,
             "kind": kind,
             "provider": Path(entry.provider.name).name if loose else entry.provider.name,
+            "module": entry.provider.module,
+            "release": entry.provider.version,
+            "source": _source_digest(entry),
             "parameters": {name: self(value) for name, value in params.items()},
         }
         if kind == "classifiers":
@@ -90,30 +99,48 @@ class Encoder:
         )
 
 
-class Decoder:
-    def __init__(self, arrays: dict[str, Array], registry: Registry) -> None:
-        self.arrays, self._registry = arrays, registry
+class Unpacker:
+    """The inverse of `Packer`. It loads no plugin and no library that the model does not need."""
+
+    def __init__(self, archive: Archive, plugin_files: Iterable[Path | str] | None) -> None:
+        self._archive, self._plugin_files = archive, plugin_files
         self.entries: list[Entry] = []
+        self._edits: dict[str, str] = {}
+
+    def edit_to(self, encoded: dict[str, Any]) -> str:
+        """How a component's plugin differs from the one that trained the model, if at all."""
+        return self._edits.get(encoded["provider"], "")
+
+    def warn_of_edits(self) -> None:
+        for edit in self._edits.values():
+            logging.getLogger("tclf").warning(
+                f"{edit}. It passes the model's own checks, but those cannot try every text."
+            )
 
     def __call__(self, value: Any) -> Any:
         match value:
             case list():
                 return list(map(self, value))
             case {"array": name}:
-                return self.arrays[name]
+                return self._archive.array(name)
             case {"scalar": name}:
-                return self.arrays[name][()]
+                return self._archive.array(name)[()]
             case {"float": text}:
                 return float(text)
             case {"tuple": items}:
                 return tuple(self(items))
             case {"dict": pairs}:
                 return dict(self(pairs))
-            case {"sparse": layout, "shape": shape, "parts": parts}:
-                matrix = _SPARSE[layout](tuple(self.arrays[name] for name in parts), tuple(shape))
+            case {"sparse": layout, "shape": shape, "parts": parts} if layout in _LAYOUTS:
+                from scipy import sparse
+
+                arrays = tuple(map(self._archive.array, parts))
+                matrix = getattr(sparse, f"{layout}_matrix")(arrays, tuple(shape))
                 matrix.check_format(full_check=True)
                 return matrix
             case {"always": True}:
+                from tclf.learning.learners import Always
+
                 return Always()
             case {"skops": _}:
                 from tclf.model.skops_parts import from_parts
@@ -124,22 +151,58 @@ class Decoder:
         return value
 
     def _component(self, encoded: dict[str, Any]) -> Any:
-        kind, name, provider = encoded["kind"], encoded["component"], encoded["provider"]
-        if (entry := self._registry.entries[kind].get(name)) is None:
-            loose = provider.endswith(".py")
-            remedy = f"Give that file again with --plugin {provider}" if loose else "Install it"
-            raise InputError(
-                f"The model needs the {NOUNS[kind]} {name!r}, from the plugin {provider}. {remedy}."
-            )
+        entry = self._entry(encoded)
         self.entries.append(entry)
+        self._note_edit(entry, encoded)
         component = clone(entry.prototype)
-        component = as_tokenizer(component) if kind == "tokenizers" else component
+        component = as_tokenizer(component) if encoded["kind"] == "tokenizers" else component
         try:
             component.set_params(**{key: self(v) for key, v in encoded["parameters"].items()})
             if isinstance(component, Component):
                 component.check_params()
         except InputError as error:
-            raise InputError(f"In the model's {NOUNS[kind]} {name!r}: {error}") from None
+            raise ModelError(f"In the model's {_named(encoded)}: {error}") from None
         for key, value in encoded.get("state", {}).items():
             vars(component)[key] = self(value)
         return component
+
+    def _entry(self, encoded: dict[str, Any]) -> Entry:
+        kind, name, provider = encoded["kind"], encoded["component"], encoded["provider"]
+        # A classifier's plugin may build on others, and so needs them all.
+        alone = provider == DISTRIBUTION and kind != "classifiers" and "module" in encoded
+        if alone and (entry := bundled(encoded["module"]).entries[kind].get(name)):
+            return entry
+        if entry := self._registry.entries[kind].get(name):
+            return entry
+        loose = provider.endswith(".py")
+        remedy = f"Give that file again with --plugin {provider}" if loose else "Install it"
+        raise ModelError(
+            f"The model needs the {_named(encoded)}, from the plugin {provider}. {remedy}."
+        )
+
+    @cached_property
+    def _registry(self) -> Registry:
+        try:
+            return with_files(self._plugin_files)
+        except InputError as error:
+            raise ModelError(str(error)) from None
+
+    def _note_edit(self, entry: Entry, encoded: dict[str, Any]) -> None:
+        if encoded.get("source") in (None, _source_digest(entry)):
+            return
+        provider, then, now = encoded["provider"], encoded["release"], entry.provider.version
+        change = "has been edited" if then == now else f"has gone from version {then} to {now}"
+        self._edits[provider] = f"The plugin {provider} {change} since the model was trained"
+
+
+def _named(encoded: dict[str, Any]) -> str:
+    from tclf.features.specs import NOUNS
+
+    return f"{NOUNS[encoded['kind']]} {encoded['component']!r}"
+
+
+def _source_digest(entry: Entry) -> str | None:
+    """Of another author's plugin. The bundled ones keep old models' answers in every release."""
+    if entry.provider.name == DISTRIBUTION or entry.source is None or not entry.source.is_file():
+        return None
+    return hashlib.sha256(entry.source.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]

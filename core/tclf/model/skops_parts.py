@@ -7,8 +7,8 @@ that equal estimators give equal bytes and the model's own checks cover every pa
 import io
 import json
 import zipfile
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import skops.io
@@ -16,16 +16,13 @@ from scipy import sparse
 
 from tclf.base.errors import InputError, describe
 
-if TYPE_CHECKING:
-    from tclf.model.serialising import Decoder, Encoder
-
 _SCHEMA = "schema.json"
 _TRUSTED = ("sklearn.", "_loss.")
 _MATRICES = {f"scipy.sparse._csr.csr_{kind}" for kind in ("matrix", "array")}
 _NOT_MODELS = ("sklearn.externals", "sklearn.utils._testing", "sklearn.datasets")
 
 
-def to_parts(estimator: Any, encode: "Encoder") -> dict[str, Any]:
+def to_parts(estimator: Any, pack: Callable[[Any], Any]) -> dict[str, Any]:
     try:
         packed = skops.io.dumps(estimator)
     except Exception as error:
@@ -43,21 +40,22 @@ def to_parts(estimator: Any, encode: "Encoder") -> dict[str, Any]:
                 node["file"] = f"{numbers.setdefault(node['file'], len(numbers) + 1)}.{suffix}"
                 if node["file"] not in files:
                     is_sparse = node["__loader__"] == "SparseMatrixNode"
-                    files[node["file"]] = encode(
+                    files[node["file"]] = pack(
                         sparse.load_npz(io.BytesIO(content))
                         if is_sparse
                         else np.frombuffer(content, np.uint8)
                     )
-    return {"skops": encode.array(np.frombuffer(json.dumps(schema).encode(), np.uint8)), **files}
+    stored = pack(np.frombuffer(json.dumps(schema).encode(), np.uint8))
+    return {"skops": stored["array"], **files}
 
 
-def from_parts(encoded: dict[str, Any], decode: "Decoder") -> Any:
+def from_parts(encoded: dict[str, Any], unpack: Callable[[Any], Any]) -> Any:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr(_SCHEMA, decode.arrays[encoded["skops"]].tobytes())
+        archive.writestr(_SCHEMA, unpack({"array": encoded["skops"]}).tobytes())
         for name in encoded.keys() - {"skops"}:
             with archive.open(name, "w", force_zip64=True) as file:
-                if sparse.issparse(part := decode(encoded[name])):
+                if sparse.issparse(part := unpack(encoded[name])):
                     sparse.save_npz(file, part, compressed=False)
                 else:
                     file.write(part.tobytes())

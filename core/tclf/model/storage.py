@@ -1,159 +1,144 @@
-"""Model files. docs/models.md describes the format, which every later release must still read."""
+"""Opening model files, of every version. docs/model-file.md describes them."""
 
-import math
 from collections.abc import Iterable
-from dataclasses import asdict
-from os import PathLike
+from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from tclf.base.arrays import Array
+from tclf.base.component import check_value
 from tclf.base.errors import InputError
-from tclf.base.registry import Registry, with_files
-from tclf.features.representation import POWERS, Representation
+from tclf.base.memory import require_memory
 from tclf.features.tokenizer import Tokenizer
-from tclf.features.vocabulary import Vocabulary
-from tclf.features.weighting import Weighting
-from tclf.learning.decision import Decision
-from tclf.learning.fitted import LearnerFit
-from tclf.model.archive import read_archive, require, write_archive
-from tclf.model.calibration import Calibration
-from tclf.model.model import Model, View
-from tclf.model.scorers import LearnerScorer, LinearScorer, Scorer
-from tclf.model.serialising import Decoder, Encoder
+from tclf.model.about import About, DataForm, Estimate, Promise, SeenTexts, Shrinking
+from tclf.model.model import Model
+from tclf.model.serialising import Unpacker
+from tclf.model.version1 import upgrade_manifest, version1_terms
+from tclf.runtime.archive import Archive, ModelError, open_archive, require
+from tclf.runtime.loading import Loader, Stored, is_label, mean_length_in
+from tclf.runtime.terms import KnownTerms, TermFinder
 
-if TYPE_CHECKING:
-    from tclf.api.estimator import TextClassifier
-
-
-def load(path: str | PathLike[str], plugins: Iterable[Path | str] = ()) -> "TextClassifier":
-    """A model that `tclf train` or `TextClassifier.save` wrote. No code in the file is run.
-
-    `plugins` are the loose plugin files that it was trained with, if any.
-    """
-    from tclf.api.estimator import TextClassifier
-
-    plugins = list(plugins)
-    return TextClassifier.of(read_model(Path(path), with_files(plugins)), plugins or None)
+T = TypeVar("T")
+_INNER_RECORDS = {
+    "estimate": Estimate,
+    "promise": Promise,
+    "shrinking": Shrinking,
+    "seen": SeenTexts,
+}
 
 
-def write_model(model: Model, path: Path) -> None:
-    encode, thresholds = Encoder(model.entries), model.decision.thresholds
-    classes = [name.item() if isinstance(name, np.generic) else name for name in model.classes]
-    if odd := [name for name in classes if not _is_label(name)]:
-        raise InputError(f"Labels must be text or numbers to be saved, not {odd[0]!r:.60}.")
-    manifest = {
-        "about": model.about,
-        "classes": classes,
-        "intercept": encode.array(model.intercept),
-        "thresholds": None if thresholds is None else encode.array(thresholds),
-        "at_least_one": model.decision.at_least_one,
-        "calibration": asdict(model.calibration),
-        "views": [
-            {
-                "tokenizer": encode(view.vocabulary.tokenizer),
-                "excerpt": view.excerpt,
-                "terms": {key: encode.array(a) for key, a in view.vocabulary.to_arrays().items()},
-                "presence": encode.array(view.presence),
-                "scorers": [_encoded(scorer, encode) for scorer in view.scorers],
-            }
-            for view in model.views
-        ],
-    }
-    write_archive(path, manifest, encode.arrays)
+def read_model(path: Path, plugin_files: Iterable[Path | str] | None = None) -> Model:
+    """No code in the file is run. `plugin_files` are the loose ones that it was trained with."""
+    try:
+        with open_archive(path) as archive:
+            return _PluginLoader(archive, Unpacker(archive, plugin_files)).model()
+    except ModelError as error:
+        raise InputError(str(error)) from None
 
 
-def read_model(path: Path, registry: Registry) -> Model:
-    with read_archive(path) as (manifest, arrays):
-        decode, classes = Decoder(arrays, registry), tuple(manifest["classes"])
-        size, thresholds = len(classes), manifest["thresholds"]
-        named = size > 1 and all(map(_is_label, classes)) and len(set(classes)) == size
-        require(named, "its classes are not distinct labels")
-        rule = Calibration(**{key: float(v) for key, v in manifest["calibration"].items()})
-        sound = min(rule.scale, rule.lead) > 0 and all(map(math.isfinite, vars(rule).values()))
-        require(sound, "its calibration is not a number")
-        return Model(
-            classes,
-            [_view(view, size, decode) for view in manifest["views"]],
-            _table(arrays[manifest["intercept"]], np.float64, size),
-            Decision(
-                thresholds and _table(arrays[thresholds], np.float64, size),
-                bool(manifest["at_least_one"]),
-            ),
-            rule,
-            dict(manifest["about"]),
-            tuple(decode.entries),
+class _PluginLoader(Loader):
+    """Adds what only tclf can open: any plugin's components, other classifiers, and version 1."""
+
+    def __init__(self, archive: Archive, unpack: Unpacker) -> None:
+        super().__init__(archive, unpack)
+        self._unpack = unpack
+
+    def model(self) -> Model:
+        try:
+            require_memory(self.archive.unpacked_size, "The model", "Train it with --max-size.")
+        except InputError as error:
+            raise ModelError(str(error)) from None
+        if self.manifest["version"] == 1:
+            upgrade_manifest(self.archive, self._unpack)
+        parts = self.parts()
+        form, about = self._form(), self._about()
+        self._unpack.warn_of_edits()
+        probe, entries = tuple(map(str, self.manifest["probe"])), tuple(self._unpack.entries)
+        return Model(**parts, form=form, about=about, probe=probe, entries=entries)
+
+    def finder(self, stored: Stored) -> TermFinder:
+        tokenizer = self._unpack(stored["tokenizer"])
+        require(isinstance(tokenizer, Tokenizer), "a tokenizer is missing")
+        return tokenizer.finder()
+
+    def terms(self, stored: Any) -> KnownTerms:
+        if self.manifest["version"] == 1:
+            return version1_terms(self.archive, stored)
+        return super().terms(stored)
+
+    def scorer(self, stored: Stored, terms: int) -> Any:
+        if stored["type"] != "linear":
+            return self._learner_scorer(stored, terms)
+        scorer = super().scorer(stored, terms)
+        is_rule = isinstance(scorer.local, str) or hasattr(scorer.local, "local_weights")
+        require(is_rule, "a scheme is missing")
+        return scorer
+
+    def plugin_cause(self, component: Stored) -> str:
+        edit = self._unpack.edit_to(component)
+        return edit and f"{edit}. Restore it"
+
+    def _learner_scorer(self, stored: Stored, terms: int) -> Any:
+        from tclf.features.representation import Representation
+        from tclf.features.weighting import Weighting
+        from tclf.learning.fitted import LearnerFit
+        from tclf.model.learner_scorer import LearnerScorer
+
+        scheme, numbers, classes = (
+            self._unpack(stored["scheme"]),
+            self.archive.numbers,
+            self.classes,
         )
+        require(isinstance(scheme, Weighting), "a scheme is missing")
+        self.check_scheme(scheme, stored["scheme"], stored)
+        kept, rows = self.archive.array(stored["kept"]), stored["class_weights"]
+        rising = kept.dtype == np.int64 and (np.diff(kept, prepend=-1, append=terms) > 0).all()
+        require(rising and (kept < terms).all(), "its selected terms are out of order")
+        features = Representation(
+            scheme,
+            numbers(stored["weights"], np.float64, terms),
+            kept,
+            mean_length_in(stored),
+            bool(stored["normalise_first"]),
+            rows and numbers(rows, np.float32, len(classes), terms),
+        )
+        learners, separately = self._unpack(stored["learners"]), bool(stored["separately"])
+        whole = len(learners) == (len(classes) if separately else 1)
+        require(whole and all(hasattr(one, "fit") for one in learners), "a classifier is missing")
+        scorer = LearnerScorer(LearnerFit(features, learners, separately))
+        require(scorer.classes_scored() == len(classes), "a classifier has other classes")
+        return scorer
+
+    def _form(self) -> DataForm:
+        form = _record(DataForm, self.manifest["form"])
+        names = [name for v in form.columns.values() for name in ([v] if is_label(v) else v)]
+        known = form.columns.keys() <= {"text", "label", "label_separator"}
+        require(known and all(isinstance(name, str) for name in names), "its columns are not names")
+        has_all = form.label_columns is None or set(form.label_columns) >= set(self.classes)
+        require(has_all, "a class has no column")
+        return form
+
+    def _about(self) -> About:
+        stored = dict(self.manifest["about"])
+        stored["members"] = tuple(map(str, stored["members"]))
+        stored["settings"] = dict(stored["settings"])
+        if estimate := stored.get("estimate"):
+            intervals = estimate["intervals"].items()
+            estimate["metrics"] = {name: float(v) for name, v in estimate["metrics"].items()}
+            estimate["intervals"] = {name: (float(a), float(b)) for name, (a, b) in intervals}
+        if seen := stored.get("seen"):
+            seen["bits"] = self.archive.array(seen["bits"]).astype(np.uint8).ravel()
+            require(len(seen["bits"]) and 0 < seen["one_in"] < 1 << 32, "a record is empty")
+        for name, kind in _INNER_RECORDS.items():
+            stored[name] = None if stored.get(name) is None else _record(kind, stored[name])
+        return _record(About, stored)
 
 
-def _encoded(scorer: Scorer, encode: Encoder) -> dict[str, Any]:
-    if isinstance(scorer, LinearScorer):
-        return {
-            "type": "linear",
-            "scheme": encode(scorer.scheme),
-            "mean_length": scorer.mean_length,
-            "values": encode.array(scorer.values),
-            "norms": encode.array(scorer.norms),
-        }
-    features = scorer.fit.representation
-    return {
-        "type": "learner",
-        "scheme": encode(features.scheme),
-        "mean_length": features.mean_length,
-        "weights": encode.array(features.weights),
-        "class_weights": encode.array(features.class_weights) if features.per_class else None,
-        "kept": encode.array(features.kept),
-        "normalise_first": features.normalise_first,
-        "separately": scorer.fit.separately,
-        "learners": encode(scorer.fit.learners),
-    }
-
-
-def _view(encoded: dict[str, Any], classes: int, decode: Decoder) -> View:
-    tokenizer = decode(encoded["tokenizer"])
-    require(isinstance(tokenizer, Tokenizer), "a tokenizer is missing")
-    arrays = {key: decode.arrays[name] for key, name in encoded["terms"].items()}
-    vocabulary = Vocabulary.from_arrays(tokenizer, arrays)
-    scorers = [_scorer(one, len(vocabulary), classes, decode) for one in encoded["scorers"]]
-    require(scorers and abs(encoded["excerpt"]) < 1 << 31, "a view is incomplete")
-    presence = _table(decode.arrays[encoded["presence"]], np.float32, len(vocabulary))
-    return View(vocabulary, presence, scorers, int(encoded["excerpt"]))
-
-
-def _scorer(encoded: dict[str, Any], terms: int, classes: int, decode: Decoder) -> Scorer:
-    """Kernels trust their input, so every shape and index is checked here."""
-    scheme, mean_length = decode(encoded["scheme"]), float(encoded["mean_length"])
-    require(isinstance(scheme, Weighting) and 0 < mean_length < math.inf, "a scheme is missing")
-    arrays = decode.arrays
-    if encoded["type"] == "linear":
-        norms = arrays[encoded["norms"]]
-        width = (1 if norms.shape[-1] == 1 else classes) if POWERS[scheme.row_norm()] else 0
-        values = _table(arrays[encoded["values"]], np.float32, terms, classes)
-        return LinearScorer(scheme, mean_length, values, _table(norms, np.float32, terms, width))
-    kept, rows = arrays[encoded["kept"]], encoded["class_weights"]
-    steps = np.diff(_table(kept, np.int64, len(kept)), prepend=-1, append=terms)
-    require((steps > 0).all() and (kept < terms).all(), "its selected terms are out of order")
-    features = Representation(
-        scheme,
-        _table(arrays[encoded["weights"]], np.float64, terms),
-        kept,
-        mean_length,
-        bool(encoded["normalise_first"]),
-        rows and _table(arrays[rows], np.float32, classes, terms),
-    )
-    learners, separately = decode(encoded["learners"]), bool(encoded["separately"])
-    whole = len(learners) == (classes if separately else 1)
-    require(whole and all(hasattr(one, "fit") for one in learners), "a classifier is missing")
-    return LearnerScorer(LearnerFit(features, learners, separately))
-
-
-def _table(array: Array, dtype: Any, *shape: int) -> Array:
-    require(array.dtype == dtype and array.shape == shape, "an array has the wrong shape or type")
-    require(np.isfinite(array.sum(dtype=float)), "an array holds NaN or infinity")
-    return array
-
-
-def _is_label(name: Any) -> bool:
-    return isinstance(name, str | int) or (isinstance(name, float) and math.isfinite(name))
+def _record(kind: type[T], stored: Stored) -> T:
+    """Keys that a later release has added are passed over."""
+    declared = {field.name: field.type for field in fields(kind)}  # type: ignore[arg-type]
+    values = {name: value for name, value in stored.items() if name in declared}
+    for name, value in values.items():
+        check_value(name, value, declared[name])
+    return kind(**values)

@@ -8,12 +8,12 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from tclf.base.arrays import Array
 from tclf.base.escaping import printable, shorten
 from tclf.corpus.table import Column, cell_texts
 from tclf.corpus.texts import Texts
 from tclf.model.model import Model
 from tclf.report.tables import Table, csv_field, render
+from tclf.runtime.judging import Judgement
 
 Batches = Iterable[tuple[Texts, list[Column]]]
 Columns = dict[str, list[Any]]
@@ -27,7 +27,7 @@ class Answers:
     model: Model
     keep: list[str]
     top_k: int | None = None
-    min_probability: float = 0.0
+    min_probability: float | None = None
     jobs: int | None = None
 
     def write(self, batches: Batches, format: str, file: TextIO) -> None:
@@ -49,7 +49,7 @@ class Answers:
         ours = "label", "probability", "top"
         return [f"input_{n}" if n.rstrip("_0123456789") in ours else n for n in self.keep]
 
-    def _parts(self, batches: Batches, with_text: bool) -> Iterator[tuple[Columns, Array]]:
+    def _parts(self, batches: Batches, with_text: bool) -> Iterator[tuple[Columns, Judgement]]:
         for texts, kept in batches:
             if not len(texts):
                 continue
@@ -58,36 +58,30 @@ class Answers:
             if with_text:
                 columns.setdefault("text", [shorten(text, 40) for text in texts])
             start = 0
-            for scores in self.model.scores_in_parts(texts, self.jobs):
+            for scores in self.model.judge_in_parts(texts, self.jobs):
                 rows, start = slice(start, start + len(scores)), start + len(scores)
                 yield {name: values[rows] for name, values in columns.items()}, scores
 
-    def _columns(self, scores: Array, names: list[Any]) -> Columns:
+    def _columns(self, scores: Judgement, names: list[Any]) -> Columns:
         """Classes are spelled as in `names`, whose last item stands for no answer."""
-        spelled, chances = np.array(names, object), self.model.probabilities(scores)
-        chosen, rows = self.model.decision(scores), np.arange(len(scores))
-        if self.model.multilabel:
-            rows, chosen = chosen.nonzero()
-            order = np.lexsort((-scores[rows, chosen], rows))
-            order = order[chances[rows[order], chosen[order]] >= self.min_probability]
-            rows, chosen = rows[order], chosen[order]
-        sure = chances[rows, chosen]
+        spelled = np.array(names, object)
+        rows, chosen, sure = scores.choose(self.min_probability)
         columns = {
-            "label": spelled[np.where(sure >= self.min_probability, chosen, -1)].tolist(),
+            "label": spelled[chosen].tolist(),
             "probability": sure.round(_DIGITS).tolist(),
         }
         if self.model.multilabel:
             ends = list(pairwise(rows.searchsorted(np.arange(len(scores) + 1)).tolist()))
             columns = {key: [flat[a:b] for a, b in ends] for key, flat in columns.items()}
         if self.top_k:
-            best = np.argsort(-scores, 1, kind="stable")[:, : self.top_k]
-            their = np.take_along_axis(chances, best, 1).round(_DIGITS)
+            best, their = scores.top(self.top_k)
+            their = their.round(_DIGITS)
             for rank in self._ranks:
                 columns[f"label_{rank}"] = spelled[best[:, rank - 1]].tolist()
                 columns[f"probability_{rank}"] = their[:, rank - 1].tolist()
         return columns
 
-    def _json(self, parts: Iterable[tuple[Columns, Array]]) -> Iterator[str]:
+    def _json(self, parts: Iterable[tuple[Columns, Judgement]]) -> Iterator[str]:
         """A list with one record a line."""
         names, opening = [*map(json.dumps, self.model.classes), "null"], "[\n"
         pair = '"label": %s, "probability": %s'
@@ -103,7 +97,7 @@ class Answers:
             opening = ",\n"
         yield "[]\n" if opening == "[\n" else "\n]\n"
 
-    def _tables(self, parts: Iterable[tuple[Columns, Array]], format: str) -> Iterator[str]:
+    def _tables(self, parts: Iterable[tuple[Columns, Judgement]], format: str) -> Iterator[str]:
         ranked = [f"{key}_{rank}" for rank in self._ranks for key in ("label", "probability")]
         answers, first = ["label", "probability", *ranked], True
         if format == "csv":

@@ -11,8 +11,9 @@ from tclf.base.labels import Labels
 from tclf.base.memo import Memo
 from tclf.features.training import Training
 from tclf.learning.batch import run_jobs
-from tclf.learning.decision import Decision
+from tclf.learning.decision import decide, learn_decision, untuned_decision
 from tclf.learning.fitted import Job
+from tclf.runtime.judging import Decision
 from tclf.validation.metrics import score
 from tclf.validation.splits import make_splits
 from tclf.workflows.experiment import Experiment
@@ -47,9 +48,9 @@ class Fold:
         """Each cell's best candidate. If none can be fitted, the first, whose fit will say why."""
         jobs = [job for cell in cells if len(cell.candidates) > 1 for job in cell.candidates]
         labels, results = self.training.labels, defaultdict(list)
-        decide = Decision.untuned(labels)
+        decision = untuned_decision(labels)
         for job, rows, scores in self.inner_scores(jobs, rough=True):
-            predicted = Labels(labels.names, decide(scores))
+            predicted = Labels(labels.names, decide(decision, scores))
             results[job].append(score(labels.take(rows), predicted)[self.data.metric])
         return {cell: max(cell.candidates, key=lambda job: sum(results[job])) for cell in cells}
 
@@ -58,7 +59,7 @@ class Fold:
         if not labels.multilabel:
             return dict.fromkeys(jobs, Decision())
         return {
-            job: Decision.learn(scores, labels) for job, scores in self.out_of_fold(jobs).items()
+            job: learn_decision(scores, labels) for job, scores in self.out_of_fold(jobs).items()
         }
 
     def out_of_fold(self, jobs: Sequence[Job]) -> dict[Job, Array]:

@@ -10,7 +10,7 @@ from tclf.base.errors import Unsuitable, describe
 from tclf.base.labels import Labels
 from tclf.base.memo import Memo
 from tclf.learning.batch import batches, run_jobs
-from tclf.learning.decision import margins
+from tclf.learning.decision import decide, margins
 from tclf.validation.fold import Counted, Fold
 from tclf.validation.splits import Split
 from tclf.workflows.grid import Cell
@@ -87,7 +87,7 @@ def run_task(workload: Workload, task: Task) -> list[Part]:
             parts[cell] = Part.of_error(outcome)
             continue
         assert outcome.scores is not None
-        predicted = Labels(fold.training.labels.names, decisions[job](outcome.scores))
+        predicted = Labels(fold.training.labels.names, decide(decisions[job], outcome.scores))
         parts[cell] = Part(
             reason=outcome.note,
             predicted=predicted.renumbered(names).values,

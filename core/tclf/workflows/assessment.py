@@ -13,7 +13,7 @@ from tclf.base.errors import InputError
 from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.reading import read
-from tclf.model.calibration import calibration_error
+from tclf.model.calibrating import calibration_error
 from tclf.model.model import Model
 from tclf.validation.design import some
 from tclf.validation.metrics import class_counts, score
@@ -30,9 +30,9 @@ class Assessment:
     @classmethod
     def of(cls, model: Model, corpus: Corpus, jobs: int | None) -> "Assessment":
         truth, parts, confidence = corpus.labels_under(model.classes), [], []
-        for scores in model.scores_in_parts(corpus.texts, jobs):
-            parts.append(model.labels(scores).renumbered(truth.names))
-            confidence.append(model.probabilities(scores)[parts[-1].indicator.nonzero()])
+        for part in model.judge_in_parts(corpus.texts, jobs):
+            parts.append(model.labels(part.scores).renumbered(truth.names))
+            confidence.append(part.probabilities[parts[-1].indicator.nonzero()])
         predicted = Labels.joined(parts)
         if truth.multilabel or predicted.multilabel:
             truth, predicted = (Labels(truth.names, side.indicator) for side in (truth, predicted))
@@ -87,9 +87,7 @@ class Assessment:
 def read_like(model: Model, source: str, columns: dict[str, Any], **options: Any) -> Corpus:
     """Labelled texts in the given columns, or else in those that the model was trained on."""
     remembered = {
-        role: name
-        for role, name in model.about.get("columns", {}).items()
-        if not "".join(name).isdigit()
+        role: name for role, name in model.form.columns.items() if not "".join(name).isdigit()
     }
     try:
         return read(source, **remembered | columns, **options)

@@ -23,15 +23,20 @@ from tclf.features.vocabulary import Vocabulary
 from tclf.features.workers import cores, thread_pool
 from tclf.learning.batch import run_all_jobs
 from tclf.learning.fitted import Job, LinearFit
-from tclf.model.calibration import Calibration
-from tclf.model.model import Model, View, excerpts
-from tclf.model.scorers import LinearScorer, as_linear
+from tclf.model.about import About, Estimate
+from tclf.model.accelerating import excerpts
+from tclf.model.building import as_linear, linear_scorer, view_of
+from tclf.model.calibrating import learn_calibration
+from tclf.model.model import Model
+from tclf.model.recording import recorded
+from tclf.runtime.linear import LinearScorer
+from tclf.runtime.model import View
 from tclf.validation.design import corpus_units, require_classes
 from tclf.validation.splits import Split, make_splits
 from tclf.workflows.blending import Blend, HeldOut, honest_scores
 from tclf.workflows.candidates import LEAST_TERMS, MOST_WEIGHTS, Reading, readings
 from tclf.workflows.experiment import Experiment
-from tclf.workflows.train import NO_TERMS, count, facts, require_room
+from tclf.workflows.train import NO_TERMS, count, require_room
 
 FOLDS = 5
 ENOUGH_HELD_OUT = 6000
@@ -93,7 +98,7 @@ class _Candidates:
 
         def finish() -> tuple[View, Array]:
             scorers, intercepts = zip(*(future.result() for future in futures), strict=True)
-            view = View.of(self.vocabulary, training, scorers)
+            view = view_of(self.vocabulary, training, scorers)
             return replace(view, excerpt=self.reading.excerpt), np.sum(intercepts, 0)
 
         return finish
@@ -118,8 +123,8 @@ def train_auto(
         parts = np.unique(units[rows], return_inverse=True)[1] % ESTIMATE_PARTS
         estimate = pool.submit(honest_scores, held, parts, metric) if parts.any() else None
         model = _refit(tried, Blend.learn(held, metric), held, pool)
-        about = {"estimate": estimate and estimate.result(), "candidates": len(scores)}
-    return replace(model, about=facts(corpus) | model.about | about)
+        found = estimate and Estimate(estimate.result(), texts=len(rows))
+    return recorded(model, corpus, estimate=found, candidates=len(scores))
 
 
 def _splits(labels: Labels, units: Array, seed: int) -> list[Split]:
@@ -183,8 +188,8 @@ def _refit(tried: list[_Candidates], blend: Blend, held: HeldOut, pool: Executor
         list(views),
         blend.bias + np.sum(intercepts, 0),
         blend.decision,
-        Calibration.learn(blend(held), held.labels),
-        {"members": sorted(members, reverse=True)},
+        learn_calibration(blend(held), held.labels),
+        about=About(members=tuple(sorted(members, reverse=True))),
     )
 
 
@@ -197,4 +202,4 @@ def _summed(training: Training, shares: dict[Job, float]) -> tuple[LinearScorer,
     coef = reduce(np.add, (np.float32(share) * fit.coef for fit, share in pairs))
     intercept = reduce(np.add, (share * fit.intercept for fit, share in pairs))
     whole = LinearFit(pairs[0][0].representation, coef, intercept)
-    return LinearScorer.of(whole, training), intercept
+    return linear_scorer(whole, training), intercept

@@ -7,8 +7,8 @@ from scipy.optimize import minimize
 
 from tclf.base.arrays import Array
 from tclf.base.labels import Labels
-from tclf.learning.decision import Decision
-from tclf.model.calibration import sigmoid
+from tclf.learning.decision import decide, learn_decision
+from tclf.runtime.judging import Decision, sigmoid
 from tclf.validation.metrics import score
 
 MOST_MEMBERS = 8
@@ -66,7 +66,7 @@ class Blend:
             fewer = cls(blend.members[kept], blend.weights[kept], blend.bias)
             blend = refitted if (refitted := fewer._refitted(held)).weights.any() else fewer
         if labels.multilabel:
-            return replace(blend, decision=Decision.learn(blend(held), labels))
+            return replace(blend, decision=learn_decision(blend(held), labels))
         if metric is None:
             return blend
         # Macro-F1 gains from a lean towards the small classes.
@@ -79,7 +79,7 @@ class Blend:
         return np.where(held.known, scores + self.bias, -np.inf)
 
     def labels(self, held: HeldOut) -> Labels:
-        return Labels(held.labels.names, self.decision(self(held)))
+        return Labels(held.labels.names, decide(self.decision, self(held)))
 
     def _refitted(self, held: HeldOut) -> "Blend":
         count, multilabel = len(self.members), held.labels.multilabel

@@ -18,11 +18,14 @@ from tclf.features.training import Training
 from tclf.features.vocabulary import Vocabulary
 from tclf.features.workers import cores, thread_pool
 from tclf.learning.batch import run_job
-from tclf.learning.decision import Decision
+from tclf.learning.decision import learn_decision
 from tclf.learning.fitted import Job, LearnerFit
-from tclf.model.calibration import Calibration
-from tclf.model.model import Model, View
-from tclf.model.scorers import LearnerScorer, LinearScorer, as_linear
+from tclf.model.building import as_linear, linear_scorer, view_of
+from tclf.model.calibrating import learn_calibration
+from tclf.model.learner_scorer import LearnerScorer
+from tclf.model.model import Model
+from tclf.model.recording import recorded
+from tclf.runtime.judging import Decision
 from tclf.validation.budget import check_counting
 from tclf.validation.design import corpus_labels, corpus_units, require_classes
 from tclf.validation.fold import Counted, Fold
@@ -54,13 +57,13 @@ def train(corpus: Corpus, experiment: Experiment, registry: Registry, jobs: int 
         fitting = pool.submit(fit, fold.training, job, vocabulary)
         scoring = pool.submit(fold.out_of_fold, [job])
         model, scores, labels = fitting.result(), scoring.result()[job], fold.training.labels
-    return replace(
+    model = replace(
         model,
-        decision=Decision.learn(scores, labels) if labels.multilabel else Decision(),
-        calibration=Calibration.learn(scores, labels),
-        about=facts(corpus) | {"members": [_setup(cell, cell.candidates[job])]},
+        decision=learn_decision(scores, labels) if labels.multilabel else Decision(),
+        calibration=learn_calibration(scores, labels),
         entries=tuple(entry for choice in cell.choices for entry in choice.entries),
     )
+    return recorded(model, corpus, members=(_setup(cell, cell.candidates[job]),))
 
 
 def count(texts: Texts, tokenizer: Any, jobs: int | None) -> tuple[Matrix, Vocabulary]:
@@ -78,10 +81,10 @@ def fit(training: Training, job: Job, vocabulary: Vocabulary) -> Model:
         log.warning("Note: %s.", outcome.note)
     names = training.labels.names
     if linear := as_linear(outcome.fit):
-        scorer, intercept = LinearScorer.of(linear, training), linear.intercept.astype(float)
-        return Model(names, [View.of(vocabulary, training, [scorer])], intercept)
+        scorer, intercept = linear_scorer(linear, training), linear.intercept.astype(float)
+        return Model(names, [view_of(vocabulary, training, [scorer])], intercept)
     assert isinstance(outcome.fit, LearnerFit)
-    view = View.of(vocabulary, training, [LearnerScorer(outcome.fit)])
+    view = view_of(vocabulary, training, [LearnerScorer(outcome.fit)])
     return Model(names, [view], np.zeros(len(names)))
 
 
@@ -100,23 +103,16 @@ def require_room(training: Training, jobs: list[Job]) -> None:
     )
 
 
-def facts(corpus: Corpus) -> dict[str, Any]:
-    """What a model remembers of its data. The columns are the default for later input."""
-    columns = {role: name for role, name in corpus.layout.items() if role in ("text", "label")}
-    if separator := corpus.origin.get("label_separator"):
-        columns["label_separator"] = separator
-    return {"texts": len(corpus), "columns": columns}
-
-
 def summary(model: Model) -> str:
     """What was trained, for the terminal."""
     about, kind = model.about, "multi-label model" if model.multilabel else "model"
     lines = [
         f"Trained a {kind} of {len(model.classes):,} classes and {model.terms:,} terms "
-        f"on {about['texts']:,} texts:",
-        *(f"  {member}" for member in about["members"]),
+        f"on {about.texts:,} texts:",
+        *(f"  {member}" for member in about.members),
     ]
-    if estimate := about.get("estimate"):
+    if about.estimate:
+        estimate = about.estimate.metrics
         first = "micro-f1" if model.multilabel else "accuracy"
         lines.append(
             f"Estimated on held-out texts: {first} {estimate[first]:.1%}, "

@@ -1,51 +1,28 @@
-"""From scores to probabilities, by a rule that keeps the classes in their order."""
+"""Fitting the rule that turns scores into probabilities."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from tclf.base.arrays import Array
 from tclf.base.labels import Labels
+from tclf.runtime.judging import Calibration, gaps, sigmoid, softmax
 
 MOST_CELLS = 1 << 21
 """Two numbers need no more scores than this to be estimated from."""
 _BINS = 15
-Places = tuple[Array, Array]
 
 
-@dataclass(frozen=True)
-class Calibration:
-    """A softmax of scaled scores or, for multi-label data, sigmoid(scale * score + shift).
-
-    In the softmax, the winner's lead over the runner-up has a scale of its own. With one scale for
-    all gaps, a support vector machine is too sure of clear cases and too unsure of the rest.
-    """
-
-    scale: float = 1.0
-    shift: float = 0.0
-    lead: float = 1.0
-
-    @classmethod
-    def learn(cls, scores: Array, labels: Labels) -> "Calibration":
-        """From out-of-fold scores, in which -inf marks a class that the fold's model lacked."""
-        rows = np.arange(0, len(scores), scores.size // MOST_CELLS + 1)
-        scores, truth = scores[rows].astype(float), labels.indicator[rows].toarray()
-        known = np.isfinite(scores)
-        if labels.multilabel:
-            return cls(*_sigmoid_fit(scores[known], truth[known]))
-        fair = (known & truth).any(1) & (known.sum(1) > 1)
-        lead, scale = _softmax_fit(scores[fair], truth[fair])
-        return cls(scale, lead=lead)
-
-    def __call__(self, scores: Array, multilabel: bool) -> Array:
-        if multilabel:
-            return sigmoid(scores * self.scale + self.shift)
-        return _softmax(*_gaps(scores), self.lead, self.scale)[0]
-
-
-def sigmoid(scores: Array) -> Array:
-    return 1 / (1 + np.exp(-np.clip(scores, -60, 60)))
+def learn_calibration(scores: Array, labels: Labels) -> Calibration:
+    """From out-of-fold scores, in which -inf marks a class that the fold's model lacked."""
+    rows = np.arange(0, len(scores), scores.size // MOST_CELLS + 1)
+    scores, truth = scores[rows].astype(float), labels.indicator[rows].toarray()
+    known = np.isfinite(scores)
+    if labels.multilabel:
+        return Calibration(*_sigmoid_fit(scores[known], truth[known]))
+    fair = (known & truth).any(1) & (known.sum(1) > 1)
+    lead, scale = _softmax_fit(scores[fair], truth[fair])
+    return Calibration(scale, lead=lead)
 
 
 def calibration_error(confidence: Array, right: Array) -> float:
@@ -54,30 +31,11 @@ def calibration_error(confidence: Array, right: Array) -> float:
     return float(np.abs(np.bincount(bins, confidence - right)).sum() / max(len(bins), 1))
 
 
-def _gaps(scores: Array) -> tuple[Places, Array, Array]:
-    """The winners, their leads, and how far each other class is behind the runner-up."""
-    winners, behind = (np.arange(len(scores)), scores.argmax(1)), scores.copy()
-    behind[winners] = -np.inf
-    seconds = behind.max(1)
-    return winners, scores[winners] - seconds, np.subtract(seconds[:, None], behind, out=behind)
-
-
-def _softmax(
-    winners: Places, leads: Array, behind: Array, lead: float, scale: float
-) -> tuple[Array, Array]:
-    """Every class's probability, and the winner's."""
-    chances, second = behind * -scale, np.exp(leads * -lead)
-    first = 1 / (1 + second * np.exp(chances, out=chances).sum(1))
-    chances *= (second * first)[:, None]
-    chances[winners] = first
-    return chances, first
-
-
 def _softmax_fit(scores: Array, truth: Array) -> tuple[float, float]:
     """The scales of both gaps with the least cross-entropy, which is convex in them."""
     from scipy.optimize import minimize
 
-    winners, leads, behind = _gaps(scores)
+    winners, leads, behind = gaps(scores)
     known, finite = np.isfinite(scores), np.nan_to_num(behind, posinf=0)
     if not (spread := leads.sum() / max(len(leads), 1) + finite.sum() / max(known.sum(), 1)):
         return 1.0, 1.0
@@ -91,7 +49,7 @@ def _softmax_fit(scores: Array, truth: Array) -> tuple[float, float]:
 
     def loss(logs: Array) -> tuple[float, Array]:
         scales = np.exp(logs) / spread
-        chances, first = _softmax(winners, leads, behind, *scales)
+        chances, first = softmax(winners, leads, behind, *scales)
         return scales @ wanted - np.log(first).sum(), scales * (wanted - mean_gaps(chances))
 
     best = minimize(loss, [1, 1], jac=True, method="L-BFGS-B", bounds=[(-4, 9)] * 2, tol=1e-6).x

@@ -1,0 +1,144 @@
+"""Writing model files. docs/model-file.md describes them."""
+
+import json
+import zipfile
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError
+from tclf.base.files import atomic_write
+from tclf.model.model import Model
+from tclf.model.serialising import Packer
+from tclf.runtime.archive import FORMAT, MANIFEST, VERSION, is_model
+from tclf.runtime.checking import factors_check, library_releases, terms_check
+from tclf.runtime.linear import LinearScorer, WeightTable
+from tclf.runtime.loading import Stored, is_label
+from tclf.runtime.model import View
+
+_PALETTE = 256
+
+
+def write_model(model: Model, path: Path) -> None:
+    require_replaceable(path)
+    with atomic_write(path) as file:
+        write_archive(model, file)
+
+
+def require_replaceable(path: Path) -> None:
+    """Only a model, or an empty file such as `mktemp` leaves, is ever written over."""
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if path.exists() and not (path.is_file() and (is_model(path) or not path.stat().st_size)):
+        raise InputError(f"{path} exists and is not a tclf model. Choose another name for it.")
+
+
+def write_archive(model: Model, file: IO[bytes]) -> None:
+    pack = Packer(model.entries)
+    manifest = json.dumps(_manifest(model, pack), indent=1, allow_nan=False)
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(_member(MANIFEST, zipfile.ZIP_STORED), manifest)
+        for name, array in pack.arrays.items():
+            # Fractions hardly compress, and are slow to try.
+            method = zipfile.ZIP_STORED if array.dtype.kind == "f" else zipfile.ZIP_DEFLATED
+            large = array.nbytes > 1 << 30
+            with archive.open(_member(name, method), "w", force_zip64=large) as member:
+                little = array.astype(array.dtype.newbyteorder("<"), "C", copy=False)
+                np.lib.format.write_array(member, little, (1, 0), allow_pickle=False)
+
+
+def _manifest(model: Model, pack: Packer) -> Stored:
+    classes = [name.item() if isinstance(name, np.generic) else name for name in model.classes]
+    if odd := [name for name in classes if not is_label(name)]:
+        raise InputError(f"Labels must be text or numbers to be saved, not {odd[0]!r:.60}.")
+    about, thresholds = asdict(replace(model.about, seen=None)), model.decision.thresholds
+    if seen := model.about.seen:
+        about["seen"] = {"bits": pack.array(seen.bits), "one_in": seen.one_in}
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "about": about,
+        "form": asdict(model.form),
+        "classes": classes,
+        "intercept": pack.array(model.intercept),
+        "thresholds": None if thresholds is None else pack.array(thresholds),
+        "at_least_one": model.decision.at_least_one,
+        "min_probability": model.decision.min_probability,
+        "calibration": asdict(model.calibration),
+        "views": [_view(view, model.probe, pack) for view in model.views],
+        "libraries": library_releases(),
+        "probe": model.probe,
+    }
+
+
+def _view(view: View, probe: tuple[str, ...], pack: Packer) -> Stored:
+    return {
+        "tokenizer": pack(view.finder.tokenizer),
+        "ngrams": view.finder.ngrams,
+        "stop_words": sorted(view.finder.stop_words),
+        "check": terms_check(view.finder, probe),
+        "excerpt": view.excerpt,
+        "terms": pack.array(np.frombuffer(view.terms.packed, np.uint8)),
+        "presence": _for_each_term(view.presence, pack),
+        "scorers": [
+            _linear(scorer, pack) if isinstance(scorer, LinearScorer) else _learner(scorer, pack)
+            for scorer in view.scorers
+        ],
+    }
+
+
+def _linear(scorer: LinearScorer, pack: Packer) -> Stored:
+    return {
+        "type": "linear",
+        "local": pack(scorer.local),
+        "mean_length": scorer.mean_length,
+        **_scheme_check(scorer.local, scorer.mean_length),
+        "power": scorer.power,
+        "values": _table(scorer.values, pack),
+        "norms": _table(scorer.norms, pack),
+    }
+
+
+def _learner(scorer: Any, pack: Packer) -> Stored:
+    features = scorer.fit.representation
+    return {
+        "type": "learner",
+        "scheme": pack(features.scheme),
+        "mean_length": features.mean_length,
+        **_scheme_check(features.scheme.local_rule(), features.mean_length),
+        "weights": pack.array(features.weights),
+        "class_weights": pack.array(features.class_weights) if features.per_class else None,
+        "kept": pack.array(features.kept),
+        "normalise_first": features.normalise_first,
+        "separately": scorer.fit.separately,
+        "learners": pack(scorer.fit.learners),
+    }
+
+
+def _scheme_check(local: Any, mean_length: float) -> Stored:
+    return {} if isinstance(local, str) else {"check": factors_check(local, mean_length)}
+
+
+def _table(table: WeightTable, pack: Packer) -> Stored:
+    stored: Stored = {"codes": pack.array(table.codes)}
+    for name, values in ("steps", table.steps), ("offsets", table.offsets):
+        if values is not None:
+            stored[name] = _for_each_term(values, pack)
+    return stored
+
+
+def _for_each_term(values: Array, pack: Packer) -> str | Stored:
+    palette = np.unique(values)
+    if len(palette) > _PALETTE:
+        return pack.array(values)
+    picks = palette.searchsorted(values).astype(np.uint8)
+    return {"palette": pack.array(palette), "picks": pack.array(picks)}
+
+
+def _member(name: str, method: int) -> zipfile.ZipInfo:
+    member = zipfile.ZipInfo(name)  # Dated 1980, so that the bytes do not depend on the clock.
+    member.create_system, member.external_attr, member.compress_type = 3, 0o644 << 16, method
+    return member

@@ -1,0 +1,183 @@
+"""A trained model: from texts to scores, answers and explanations."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .explaining import Explanation, Word, by_word, strongest_first, words_of
+from .judging import Calibration, Decision, Judgement
+from .linear import LinearScorer
+from .terms import KnownTerms, TermCounts, TermFinder, excerpt
+
+_BATCH_CHARACTERS = 1 << 16
+_BATCH_TEXTS = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """One way of cutting texts into terms, and the scorers that read its counts."""
+
+    finder: TermFinder
+    terms: KnownTerms
+    presence: np.ndarray
+    """The share of training texts that hold each term. Scores do not depend on it."""
+    scorers: list[Any]
+    """`LinearScorer`s, or others with its `add_scores` and `contributions`."""
+    excerpt: int = 0
+    """If not 0, only this many bytes of a text are read: its first or, if negative, its last."""
+
+    def count(self, texts: Sequence[str]) -> TermCounts:
+        return self.terms.count(self.finder.terms(excerpt(text, self.excerpt)) for text in texts)
+
+    def add_scores(self, texts: Sequence[str], out: np.ndarray) -> TermCounts:
+        counts = self.count(texts)
+        for scorer in self.scorers:
+            scorer.add_scores(counts, out)
+        return counts
+
+    def shown(self, column: int) -> str:
+        return self.terms[column] if self.finder.unit == "tokens" else f"«{self.terms[column]}»"
+
+    def contributions(self, counts: TermCounts, numbers: np.ndarray) -> np.ndarray:
+        return np.sum([scorer.contributions(counts, numbers) for scorer in self.scorers], 0)
+
+    def occurrences(
+        self, texts: Sequence[str], numbers: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """For each text, the place of each occurrence of a known term, and what it adds."""
+        parts = [excerpt(text, self.excerpt) for text in texts]
+        found = list(map(self.finder.terms, parts))
+        counts = self.terms.count(found)
+        columns = counts.indices.tolist()
+        each = (self.contributions(counts, numbers) / counts.data).tolist()
+        for row, (text, part, terms) in enumerate(zip(texts, parts, found, strict=True)):
+            own = slice(counts.indptr[row], counts.indptr[row + 1])
+            adds = dict(zip(columns[own], each[own], strict=True))
+            shares = np.array(list(map(adds.get, self.terms.columns(terms))), float)
+            places = np.array(self.finder.places(part), np.int64).reshape(-1, 2)
+            known, skipped = ~np.isnan(shares), len(text) - len(part) if self.excerpt < 0 else 0
+            yield places[known] + skipped, shares[known]
+
+
+@dataclass(frozen=True, eq=False)
+class PortableModel:
+    """A text's scores are the intercept plus what every scorer of every view adds."""
+
+    classes: tuple[Any, ...]
+    views: list[View]
+    intercept: np.ndarray
+    decision: Decision = field(default_factory=Decision)
+    calibration: Calibration = field(default_factory=Calibration)
+
+    @property
+    def multilabel(self) -> bool:
+        return self.decision.thresholds is not None
+
+    @cached_property
+    def linear(self) -> bool:
+        return all(isinstance(s, LinearScorer) for view in self.views for s in view.scorers)
+
+    @cached_property
+    def word_views(self) -> list[View]:
+        """Those of whole tokens, if there are any: any text at all has some known characters."""
+        return [view for view in self.views if view.finder.unit == "tokens"] or self.views
+
+    def judge_in_parts(self, texts: Sequence[str]) -> Iterator[Judgement]:
+        """Some texts at a time. Each row depends on its own text alone."""
+        return map(self._judge, batches(texts))
+
+    def records(
+        self,
+        texts: Sequence[str],
+        top_k: int | None = None,
+        min_probability: float | None = None,
+        explain: bool = False,
+    ) -> list[dict[str, Any]]:
+        """What `tclf predict --format json` prints."""
+        records: list[dict[str, Any]] = []
+        for part in self.judge_in_parts(texts):
+            answers = part.records(top_k, min_probability)
+            if explain:
+                own = texts[len(records) : len(records) + len(part)]
+                leading = self.leading_words(own, part.scores.argmax(1))
+                for answer, words in zip(answers, leading, strict=True):
+                    answer["words"] = words
+            records += answers
+        return records
+
+    def explain(self, text: str, number: int | None = None) -> Explanation:
+        """The score of a class, by default the likeliest."""
+        [judgement] = self.judge_in_parts([text])
+        number = int(judgement.scores.argmax()) if number is None else number
+        numbers, contributions = np.array([number]), list[tuple[str, float]]()
+        for view in self.views:
+            counts = view.count([text])
+            terms = map(view.shown, counts.indices.tolist())
+            contributions += zip(terms, view.contributions(counts, numbers).tolist(), strict=True)
+        return Explanation(
+            text,
+            self.classes[number],
+            float(judgement.probabilities[0, number]),
+            float(judgement.scores[0, number]),
+            float(self.intercept[number]),
+            strongest_first(contributions),
+            self.linear,
+            self._words([text], numbers)[0],
+        )
+
+    def leading_words(
+        self, texts: Sequence[str], numbers: np.ndarray, count: int = 3
+    ) -> list[list[str]]:
+        """For each text, the words as typed that speak most for its class among `numbers`."""
+        leading: list[list[str]] = []
+        for batch in batches(texts):
+            own = np.asarray(numbers[len(leading) : len(leading) + len(batch)])
+            for text, words in zip(batch, self._words(batch, own), strict=True):
+                leading.append([word for word, share in by_word(text, words) if share > 0][:count])
+        return leading
+
+    def _judge(self, texts: Sequence[str]) -> Judgement:
+        return self._judge_by(texts, lambda view, out: view.add_scores(texts, out))
+
+    def _judge_by(
+        self, texts: Any, add_scores: Callable[[View, np.ndarray], TermCounts]
+    ) -> Judgement:
+        """`add_scores` is a view's own, or its accelerator's."""
+        scores, unknown = self._start(len(texts))
+        for view in self.views:
+            counts = add_scores(view, scores)
+            if view in self.word_views:
+                unknown &= counts.indptr[1:] == counts.indptr[:-1]
+        return self._judgement(texts, scores, unknown)
+
+    def _start(self, texts: int) -> tuple[np.ndarray, np.ndarray]:
+        """The scores before any term is read, when no text has a known word yet."""
+        return self.intercept[None].repeat(texts, 0), np.ones(texts, bool)
+
+    def _judgement(self, texts: Any, scores: np.ndarray, unknown: np.ndarray) -> Judgement:
+        """The last step, whether NumPy or the kernels scored the terms."""
+        return Judgement(self.classes, self.decision, self.calibration, scores, unknown)
+
+    def _words(self, texts: Sequence[str], numbers: np.ndarray) -> list[list[Word]]:
+        firsts, places, shares = np.cumsum([0, *map(len, texts[:-1])]), [], []
+        for view in self.views:
+            for first, (own, adds) in zip(firsts, view.occurrences(texts, numbers), strict=True):
+                places.append(own + first)
+                shares.append(adds)
+        return words_of(texts, np.concatenate(places), np.concatenate(shares))
+
+
+def batches(texts: Sequence[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        batch.append(text)
+        size += len(text)
+        if size > _BATCH_CHARACTERS or len(batch) == _BATCH_TEXTS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
