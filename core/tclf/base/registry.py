@@ -48,6 +48,10 @@ class Entry:
     plugin: Any = field(default=None, compare=False)
     """The module that holds its hook."""
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A fitted model holds its entries, and a module cannot be pickled."""
+        return vars(self) | {"plugin": None}
+
 
 @dataclass(frozen=True)
 class Failure:

@@ -1,6 +1,5 @@
 """Components and their fitted state as JSON and arrays. Classes are found by registered name."""
 
-import hashlib
 import logging
 import math
 from collections.abc import Iterable
@@ -11,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tclf.base.arrays import Array
+from tclf.base.code import digest, hash_source, source_files
 from tclf.base.component import Component, clone, has_params
 from tclf.base.errors import InputError
 from tclf.base.registry import DISTRIBUTION, Entry, Registry, bundled, current, kind_of, with_files
@@ -203,6 +203,6 @@ def _named(encoded: dict[str, Any]) -> str:
 
 def _source_digest(entry: Entry) -> str | None:
     """Of another author's plugin. The bundled ones keep old models' answers in every release."""
-    if entry.provider.name == DISTRIBUTION or entry.source is None or not entry.source.is_file():
+    if entry.provider.name == DISTRIBUTION or entry.plugin is None:
         return None
-    return hashlib.sha256(entry.source.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]
+    return digest(sorted(set(map(hash_source, source_files(entry)))))
