@@ -20,6 +20,8 @@ PARTS = {
     "counting": "counting.run",
     "reading": "reading.run",
     "models": "models.run",
+    "predict": "predicting.run",
+    "serve": "serving.run",
     "growth": "growth.run",
     "corners": "corners.run",
     "accuracy": "models.accuracy",

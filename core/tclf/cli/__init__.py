@@ -16,6 +16,7 @@ from tclf.cli import (
     plugins,
     predict,
     reproduce,
+    serve,
     train,
 )
 
@@ -35,6 +36,7 @@ app.command()(train.train)
 app.command()(predict.predict)
 app.command()(evaluate.evaluate)
 app.command()(explain.explain)
+app.command()(serve.serve)
 app.add_typer(plugins.app, name="plugins")
 
 

@@ -1,32 +1,54 @@
 """`tclf predict`."""
 
+import logging
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from tclf.base.errors import InputError
+from tclf.base.progress import progress
 from tclf.cli import options
 
+log = logging.getLogger("tclf")
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file that `tclf train` wrote.")]
 
 
 def predict(
     model: ModelFile,
     data: Annotated[
-        str | None, Argument(metavar="[DATA]", help="A file or a folder.  [default: stdin]")
+        str,
+        Argument(
+            metavar="[DATA]", help="A file or a folder.  [default: stdin]", show_default=False
+        ),
+    ] = "-",
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write .xlsx, .csv, .jsonl or .parquet."),
     ] = None,
     keep: Annotated[
         list[str] | None,
-        Option("--keep", "--id", metavar="COLUMN,...", help="Columns to copy to the output."),
+        Option(
+            "--keep", "--id", metavar="COLUMN,...", help="Columns to copy to the output, or all."
+        ),
     ] = None,
     top_k: Annotated[
         int | None, Option(min=1, metavar="K", help="Also list the K likeliest classes.")
     ] = None,
     min_probability: Annotated[
-        float | None, Option(min=0, max=1, metavar="P", help="Give no label that is less likely.")
+        float | None,
+        Option(
+            min=0,
+            max=1,
+            metavar="P",
+            help="Give no label that is less likely.  [default: the model's threshold]",
+        ),
     ] = None,
+    explain: Annotated[
+        bool, Option("--explain", help="Add the words that speak most for the answer.")
+    ] = False,
     plugins: options.Plugins = None,
     text: options.Text = None,
     sheet: options.Sheet = None,
@@ -34,21 +56,28 @@ def predict(
     delimiter: options.Delimiter = None,
     jobs: options.Jobs = None,
     format: Annotated[
-        Literal["table", "json", "csv", "markdown", "latex"] | None,
+        Literal["table", "json", "jsonl", "csv", "markdown", "latex"] | None,
         Option("--format", help="[default: table on a terminal, and otherwise csv]"),
     ] = None,
 ) -> None:
     """Label texts: one row out for each row in, in order."""
+    from tclf.base.files import protect_inputs
     from tclf.corpus.reading import stream_texts
     from tclf.model.storage import read_model
+    from tclf.report import streaming
     from tclf.report.answers import Answers
 
-    if data is None and sys.stdin.isatty():
+    if data == "-" and sys.stdin.isatty():
         raise InputError("Give a file of texts, or pipe them in, one a line.")
+    if output == Path("-"):
+        output = None
+    if output:
+        protect_inputs(output, [data, model, *(plugins or ())])
+    chosen = _format(output, format)
     trained = read_model(model, plugins)
     kept = list(dict.fromkeys(name for names in keep or () for name in names.split(",")))
     batches = stream_texts(
-        "-" if data is None else data,
+        data,
         text=text,
         keep=kept,
         sheet=sheet,
@@ -56,5 +85,29 @@ def predict(
         delimiter=delimiter,
         hint=trained.form.columns.get("text"),
     )
-    answers = Answers(trained, kept, top_k, min_probability, jobs)
-    answers.write(batches, format or ("table" if sys.stdout.isatty() else "csv"), sys.stdout)
+    answers = Answers(trained, chosen, top_k, min_probability, explain, jobs)
+    has_an_end = Path(data).is_file() or Path(data).is_dir()
+    # A bar would break into rows on the screen, and a pipe may just be waiting.
+    watched = output or (has_an_end and not sys.stdout.isatty())
+    with progress("Texts labelled") if watched else nullcontext(None) as labelled:
+        parts = answers.beside(batches, labelled)
+        if kept == ["all"] and (output or has_an_end):
+            parts = streaming.with_every_column(parts)
+        if output:
+            streaming.save(parts, output, chosen)
+        else:
+            streaming.show(parts, chosen, sys.stdout)
+    if output:
+        log.info(f"Wrote {output}.")
+
+
+def _format(output: Path | None, asked: str | None) -> str:
+    from tclf.report.writers import FILE_FORMATS, TEXT_FORMATS, file_format
+
+    if output is None:
+        return asked or ("table" if sys.stdout.isatty() else "csv")
+    if asked in TEXT_FORMATS and output.suffix.lower().removeprefix(".") not in FILE_FORMATS:
+        return str(asked)
+    if asked not in (None, by_name := file_format(output)):
+        raise InputError(f"{output} is named as {by_name}, but --format says {asked}. Drop one.")
+    return by_name

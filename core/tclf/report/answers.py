@@ -1,121 +1,117 @@
-"""Predictions for a stream of texts, written a batch at a time."""
+"""A model's answers as columns beside the user's own: one row out for each row in."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
-from typing import Any, TextIO
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from tclf.base.escaping import printable, shorten
-from tclf.corpus.table import Column, cell_texts
+from tclf.base.arrays import Array
+from tclf.base.progress import Progress
+from tclf.corpus.table import Column
 from tclf.corpus.texts import Texts
 from tclf.model.model import Model
-from tclf.report.tables import Table, csv_field, render
-from tclf.runtime.judging import Judgement
+from tclf.report.writers.records import SpelledJson, json_objects
+from tclf.runtime.judging import DIGITS, Judgement
 
-Batches = Iterable[tuple[Texts, list[Column]]]
-Columns = dict[str, list[Any]]
-_DIGITS = 6
+_RECORDS = ("json", "jsonl")
+_WITH_LISTS = (*_RECORDS, "parquet")
+_FOR_PEOPLE = ("table", "markdown", "latex")
 
 
 @dataclass(frozen=True)
 class Answers:
-    """One row for each text: its kept columns, its label and probability, and the runners-up."""
+    """In JSON they are `Model.records`, made column by column for speed."""
 
     model: Model
-    keep: list[str]
+    format: str
     top_k: int | None = None
     min_probability: float | None = None
+    explain: bool = False
     jobs: int | None = None
 
-    def write(self, batches: Batches, format: str, file: TextIO) -> None:
-        parts = self._parts(batches, with_text=format == "table")
-        # The input is opened first, so that an error in it leaves no half-begun output.
-        parts = chain(list(islice(parts, 1)), parts)
-        pieces = self._json(parts) if format == "json" else self._tables(parts, format)
-        for piece in pieces:
-            file.write(printable(piece) if file.isatty() else piece)
-            file.flush()
-
-    @property
-    def _ranks(self) -> range:
-        return range(1, min(self.top_k or 0, len(self.model.classes)) + 1)
-
-    @property
-    def _kept_names(self) -> list[str]:
-        """A kept column such as `label` must not hide the answer."""
-        ours = "label", "probability", "top"
-        return [f"input_{n}" if n.rstrip("_0123456789") in ours else n for n in self.keep]
-
-    def _parts(self, batches: Batches, with_text: bool) -> Iterator[tuple[Columns, Judgement]]:
+    def beside(
+        self, batches: Iterable[tuple[Texts, list[Column]]], labelled: Progress | None = None
+    ) -> Iterator[list[Column]]:
         for texts, kept in batches:
-            if not len(texts):
-                continue
-            cells = (cell_texts(column.values) for column in kept)
-            columns = dict(zip(self._kept_names, cells, strict=True))
-            if with_text:
-                columns.setdefault("text", [shorten(text, 40) for text in texts])
-            start = 0
-            for scores in self.model.judge_in_parts(texts, self.jobs):
-                rows, start = slice(start, start + len(scores)), start + len(scores)
-                yield {name: values[rows] for name, values in columns.items()}, scores
+            if self.format == "table" and all(column.name != "text" for column in kept):
+                kept = [*kept, Column("text", list(texts))]
+            answers = self._columns(texts)
+            if labelled:
+                labelled.advance(len(texts))
+            ours = {column.name for column in answers}
+            yield [*_out_of_the_way(kept, ours), *answers]
 
-    def _columns(self, scores: Judgement, names: list[Any]) -> Columns:
-        """Classes are spelled as in `names`, whose last item stands for no answer."""
-        spelled = np.array(names, object)
-        rows, chosen, sure = scores.choose(self.min_probability)
-        columns = {
-            "label": spelled[chosen].tolist(),
-            "probability": sure.round(_DIGITS).tolist(),
-        }
-        if self.model.multilabel:
-            ends = list(pairwise(rows.searchsorted(np.arange(len(scores) + 1)).tolist()))
-            columns = {key: [flat[a:b] for a, b in ends] for key, flat in columns.items()}
+    def _columns(self, texts: Texts) -> list[Column]:
+        labels: list[Any] = []
+        chances: list[Any] = []
+        ranks = min(max(self.top_k or 0, int(self.explain)), len(self.model.classes))
+        best, best_chances = [np.empty((0, ranks), int)], [np.empty((0, ranks))]
+        for judgement in self.model.judge_in_parts(texts, self.jobs):
+            its_labels, its_chances = self._chosen(judgement)
+            labels += its_labels
+            chances += its_chances
+            if ranks:
+                classes, probabilities = judgement.top(ranks)
+                best.append(classes.copy())  # A view would hold on to every class's rank.
+                best_chances.append(probabilities)
+        columns = self._typed(labels, chances)
         if self.top_k:
-            best, their = scores.top(self.top_k)
-            their = their.round(_DIGITS)
-            for rank in self._ranks:
-                columns[f"label_{rank}"] = spelled[best[:, rank - 1]].tolist()
-                columns[f"probability_{rank}"] = their[:, rank - 1].tolist()
+            columns += self._ranked(np.vstack(best), np.vstack(best_chances))
+        if self.explain:
+            words = self.model.leading_words(list(texts), np.vstack(best)[:, 0])
+            flat = self.format not in _WITH_LISTS
+            columns.append(Column("words", list(map(", ".join, words)) if flat else words))
         return columns
 
-    def _json(self, parts: Iterable[tuple[Columns, Judgement]]) -> Iterator[str]:
-        """A list with one record a line."""
-        names, opening = [*map(json.dumps, self.model.classes), "null"], "[\n"
-        pair = '"label": %s, "probability": %s'
-        keys = [json.dumps(name).replace("%", "%%") + ": %s" for name in self._kept_names]
-        top = ['"top": [' + ", ".join("{" + pair + "}" for _ in self._ranks) + "]"]
-        record = "{" + ", ".join([*keys, pair, *(top if self.top_k else [])]) + "}"
-        for kept, scores in parts:
-            columns = self._columns(scores, names)
-            if self.model.multilabel:
-                columns["label"] = [f"[{', '.join(labels)}]" for labels in columns["label"]]
-            cells = [*(map(json.dumps, values) for values in kept.values()), *columns.values()]
-            yield opening + ",\n".join(map(record.__mod__, zip(*cells, strict=True)))
-            opening = ",\n"
-        yield "[]\n" if opening == "[\n" else "\n]\n"
+    def _chosen(self, judgement: Judgement) -> tuple[list[Any], list[Any]]:
+        chosen = judgement.choose(self.min_probability)
+        labels, chances = self._named(chosen.classes), chosen.probabilities.round(DIGITS).tolist()
+        if not self.model.multilabel:
+            return labels, chances
+        starts = chosen.rows.searchsorted(np.arange(len(judgement) + 1)).tolist()
+        rows = [slice(start, end) for start, end in pairwise(starts)]
+        return [labels[row] for row in rows], [chances[row] for row in rows]
 
-    def _tables(self, parts: Iterable[tuple[Columns, Judgement]], format: str) -> Iterator[str]:
-        ranked = [f"{key}_{rank}" for rank in self._ranks for key in ("label", "probability")]
-        answers, first = ["label", "probability", *ranked], True
-        if format == "csv":
-            yield ",".join(map(csv_field, [*self._kept_names, *answers])) + "\n"
-        ready = format == "csv" and not self.model.multilabel
-        names = [*map(csv_field if ready else str, self.model.classes), ""]
-        for kept, scores in parts:
-            columns = self._columns(scores, names)
+    def _typed(self, labels: list[Any], chances: list[Any]) -> list[Column]:
+        if self.format == "parquet":  # The types must not hang on whether any text got a label.
+            import pyarrow as pa
+
+            kinds = [pa.array(self.model.classes).type, pa.float64()]
             if self.model.multilabel:
-                columns["label"] = list(map("|".join, columns["label"]))
-                figure = str if format == "csv" else "{:.4f}".format
-                columns["probability"] = ["|".join(map(figure, p)) for p in columns["probability"]]
-            if format == "csv":
-                cells = [map(csv_field, values) for values in kept.values()]
-                cells += [map(str if ready else csv_field, values) for values in columns.values()]
-                yield "\n".join(map(",".join, zip(*cells, strict=True))) + "\n"
-                continue
-            rows = list(map(list, zip(*kept.values(), *columns.values(), strict=True)))
-            text = render(Table([*kept, *answers], rows), format) + "\n"
-            yield text if first or format == "latex" else text.partition("--")[2].partition("\n")[2]
-            first = False
+                kinds = list(map(pa.list_, kinds))
+            labels, chances = map(pa.array, (labels, chances), kinds)
+        elif self.model.multilabel and self.format not in _WITH_LISTS:
+            figure = "{:.4f}".format if self.format in _FOR_PEOPLE else str
+            labels = ["|".join(map(str, own)) for own in labels]
+            chances = ["|".join(map(figure, own)) for own in chances]
+        return [Column("label", labels), Column("probability", chances)]
+
+    def _ranked(self, classes: Array, chances: Array) -> list[Column]:
+        pairs = list(
+            zip(map(self._named, classes.T), chances.round(DIGITS).T.tolist(), strict=True)
+        )
+        if self.format in _RECORDS:
+            objects = [json_objects(["label", "probability"], pair) for pair in pairs]
+            lists = (f"[{', '.join(row)}]" for row in zip(*objects, strict=True))
+            return [Column("top", SpelledJson(lists))]
+        columns = []
+        for rank, (labels, own) in enumerate(pairs, 1):
+            columns += [Column(f"label_{rank}", labels), Column(f"probability_{rank}", own)]
+        return columns
+
+    def _named(self, classes: Array) -> list[Any]:
+        """The class number of an abstention is -1, which finds the None."""
+        names: list[Any] = np.array([*self.model.classes, None], object)[classes].tolist()
+        return names
+
+
+def _out_of_the_way(kept: Sequence[Column], ours: set[str]) -> Iterator[Column]:
+    """A kept `label` becomes `input_label` or, if the user has that too, `input_input_label`."""
+    taken = ours | {column.name for column in kept}
+    for name, values in kept:
+        if name in ours:
+            while name in taken:
+                name = f"input_{name}"
+        yield Column(name, values)

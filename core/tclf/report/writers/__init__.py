@@ -24,9 +24,9 @@ def file_format(path: Path) -> str:
     return format
 
 
-def write_table(path: Path, names: Sequence[str], batches: Batches) -> None:
-    """In the format that the name's ending says. The file appears only once it is whole."""
-    format = file_format(path)
+def write_table(path: Path, names: Sequence[str], batches: Batches, format: str = "") -> None:
+    """By default in the format that the name's ending says. It appears only once it is whole."""
+    format = format or file_format(path)
     with atomic_write(path) as file:
         if format == "xlsx":
             write_sheets(file, {"Sheet1": (names, batches)})

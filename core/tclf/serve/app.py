@@ -1,0 +1,127 @@
+"""The routes."""
+
+import json
+import logging
+import traceback
+from collections.abc import Callable
+from http import HTTPStatus
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+
+from tclf.base.errors import InputError
+from tclf.model.explaining import class_number
+from tclf.model.model import Model
+from tclf.serve.messages import (
+    MOST_CHARACTERS_EXPLAINED,
+    MOST_TEXTS_EXPLAINED,
+    ExplainQuery,
+    Health,
+    PredictQuery,
+    PredictRecord,
+    RequestLimits,
+    described,
+    read_query,
+    too_large,
+    unprocessable,
+)
+from tclf.serve.watching import WatchedFile
+
+log = logging.getLogger("tclf")
+_PAGE = Path(__file__).with_name("page")
+_QUICK_TEXTS, _QUICK_CHARACTERS = 8, 4000
+"""Up to this, handing a request to a thread would take longer than answering it."""
+_SLOW_AT_ONCE = 4
+
+
+def create_app(watched: WatchedFile, limits: RequestLimits) -> FastAPI:
+    app = FastAPIOffline(
+        title="tclf",
+        version=version("tclf-text"),
+        redoc_url=None,
+        # Otherwise the page would send its address to a public validator.
+        swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
+    )
+    threads = CapacityLimiter(_SLOW_AT_ONCE)
+
+    async def respond(texts: list[str], answer: Callable[[], Any]) -> Response:
+        if len(texts) <= _QUICK_TEXTS and sum(map(len, texts)) <= _QUICK_CHARACTERS:
+            return _answered(answer)
+        return await to_thread.run_sync(_answered, answer, limiter=threads)
+
+    @app.post("/predict", response_model=list[PredictRecord], **described(PredictQuery))
+    async def predict(request: Request) -> Response:
+        """One record for each text, in order, as `tclf predict --format json` gives."""
+        query, model = await read_query(request, PredictQuery, limits), watched.current.model
+        if len(query.texts) > limits.texts:
+            raise too_large(f"A request may hold {limits.texts:,} texts. Send fewer at a time.")
+        return await respond(
+            query.texts,
+            lambda: model.records(query.texts, query.top_k, query.min_probability, query.explain),
+        )
+
+    @app.post("/explain", **described(ExplainQuery))
+    async def explain(request: Request) -> Response:
+        """How a text's words add up to a class's score, as `tclf explain --format json` gives."""
+        query, model = await read_query(request, ExplainQuery, limits), watched.current.model
+        texts = _texts_to_explain(query)
+        return await respond(texts, lambda: _explained(model, query, texts))
+
+    @app.get("/health")
+    async def health() -> Health:
+        """Answers only once a model is loaded and warm."""
+        current = watched.current
+        return Health(
+            status="ok",
+            model=watched.path.name,
+            sha256=current.sha256,
+            loaded=current.when,
+            classes=list(current.model.classes),
+            multilabel=current.model.multilabel,
+            reload_error=watched.error,
+        )
+
+    @app.get("/", include_in_schema=False)
+    async def front_page() -> Response:
+        return FileResponse(_PAGE / "index.html")
+
+    app.mount("/page", StaticFiles(directory=_PAGE))
+    return app
+
+
+def _texts_to_explain(query: ExplainQuery) -> list[str]:
+    if (query.text is None) == (query.texts is None):
+        raise unprocessable('Give either "text" or "texts".')
+    texts = [query.text or ""] if query.texts is None else query.texts
+    if len(texts) > MOST_TEXTS_EXPLAINED or sum(map(len, texts)) > MOST_CHARACTERS_EXPLAINED:
+        raise too_large(
+            f"At most {MOST_TEXTS_EXPLAINED} texts, of {MOST_CHARACTERS_EXPLAINED:,} characters "
+            "in all, are explained at a time."
+        )
+    return texts
+
+
+def _explained(model: Model, query: ExplainQuery, texts: list[str]) -> Any:
+    number = None if query.label is None else class_number(model, query.label)
+    records = [model.explain(text, number).record() for text in texts]
+    return records[0] if query.texts is None else records
+
+
+def _answered(answer: Callable[[], Any]) -> Response:
+    try:
+        return Response(json.dumps(answer()), media_type="application/json")
+    except InputError as error:
+        raise unprocessable(str(error)) from None
+    except (
+        Exception
+    ) as error:  # A plugin's message may quote the text, so only the place is logged.
+        place = "".join(traceback.format_tb(error.__traceback__))
+        log.error(f"A request failed with {type(error).__name__} at:\n{place.rstrip()}")
+        message = f"The model failed on this request, with {type(error).__name__}."
+        raise HTTPException(HTTPStatus.INTERNAL_SERVER_ERROR, message) from None
