@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -12,6 +13,8 @@ from tclf.cli import (
     console,
     evaluate,
     explain,
+    export,
+    info,
     inspect,
     plugins,
     predict,
@@ -37,11 +40,26 @@ app.command()(predict.predict)
 app.command()(evaluate.evaluate)
 app.command()(explain.explain)
 app.command()(serve.serve)
+app.command()(info.info)
+app.command()(export.export)
 app.add_typer(plugins.app, name="plugins")
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("tclf", version("tclf-text"))
+        raise typer.Exit
+
+
 @app.callback()
-def _start() -> None:
+def _start(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
     console.show_notes()
 
 

@@ -60,6 +60,13 @@ class Shrinking:
     score_after: float
     max_size: float | None = None
 
+    def lines(self) -> list[str]:
+        return [
+            f"from {self.bytes_before / 1e6:,.1f} MB and {self.terms_before:,} terms",
+            f"on {self.texts:,} held-out texts, {self.metric} went from {self.score_before:.2%} "
+            f"to {self.score_after:.2%}, and {1 - self.agreement:.2%} of answers changed",
+        ]
+
 
 @dataclass(frozen=True, eq=False)
 class SeenTexts:

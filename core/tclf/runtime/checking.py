@@ -19,7 +19,7 @@ _PROBES = (
 _COUNTS = TermCounts(
     np.array([0, 1, 4, 8]), np.arange(8), np.array([1, 1, 2, 3, 1, 5, 20, 300], np.float32)
 )
-_STEMMER = "PyStemmer"
+STEMMER = "PyStemmer"
 
 
 def terms_check(finder: TermFinder, words: Sequence[str]) -> int:
@@ -43,14 +43,14 @@ def library_releases() -> dict[str, str]:
     """The versions of what the bundled tokenizers rest on."""
     from importlib.metadata import distributions
 
-    found = {name: d.version for name in (_STEMMER, "regex") for d in distributions(name=name)}
+    found = {name: d.version for name in (STEMMER, "regex") for d in distributions(name=name)}
     return found | {"Unicode": unicodedata.unidata_version}
 
 
 def library_cause(recorded: dict[str, str], refines: bool) -> str:
     """Which library has changed and what to do about it, or nothing if none has."""
     now = library_releases()
-    for name in [_STEMMER, "regex", "Unicode"] if refines else ["regex", "Unicode"]:
+    for name in [STEMMER, "regex", "Unicode"] if refines else ["regex", "Unicode"]:
         if (then := recorded.get(name)) != now.get(name):
             remedy = f"Install {name}=={then}" if name != "Unicode" else "Use the earlier Python"
             return f"It was trained with {name} {then}, and this is {now.get(name)}. {remedy}"

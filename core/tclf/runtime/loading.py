@@ -15,7 +15,6 @@ from .judging import Calibration, Decision
 from .linear import POWERS, LinearScorer, WeightTable
 from .local import LOCAL_FACTORS
 from .model import View
-from .rules import TokenRules
 from .terms import END, KnownTerms, TermFinder
 
 Stored = dict[str, Any]
@@ -45,8 +44,7 @@ class Loader:
     def view(self, stored: Stored) -> View:
         finder, terms = self.finder(stored), self.terms(stored["terms"])
         if "check" in stored and terms_check(finder, self.manifest["probe"]) != stored["check"]:
-            refines = type(finder.tokenizer).refine is not TokenRules.refine
-            raise self._changed("tokenizer", stored["tokenizer"], "terms", refines)
+            raise self._changed("tokenizer", stored["tokenizer"], "terms", finder.refines)
         scorers = [self.scorer(one, len(terms)) for one in stored["scorers"]]
         require(scorers and abs(stored["excerpt"]) < 1 << 31, "a view is incomplete")
         presence = self.archive.numbers(stored["presence"], np.float32, len(terms))

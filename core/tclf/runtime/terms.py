@@ -47,6 +47,10 @@ class TermFinder:
     def unit(self) -> str:
         return self.tokenizer.unit()
 
+    @cached_property
+    def refines(self) -> bool:
+        return type(self.tokenizer).refine is not TokenRules.refine
+
     def terms(self, text: str) -> list[str]:
         tokens = [token for token in self._tokens(text) if token not in self.stop_words]
         tokens = self._refined(tokens)
@@ -85,9 +89,7 @@ class TermFinder:
         return list(self.split(text)) if self.split else self._finder.tokens(text)
 
     def _refined(self, tokens: list[str]) -> list[str]:
-        if type(self.tokenizer).refine is TokenRules.refine:
-            return tokens
-        return list(map(self._refinements.__getitem__, tokens))
+        return list(map(self._refinements.__getitem__, tokens)) if self.refines else tokens
 
     def _runs(self, row: Sequence[Any]) -> Iterable[Any]:
         """The n-grams of a row, by start and then by length."""
