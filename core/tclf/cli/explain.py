@@ -79,15 +79,23 @@ def _show_text(found: "Explanation", top: int, terms: bool, format: str) -> None
         if rest := [share for _, share in shares[len(listed) :]]:
             rows.append([f"({len(rest):,} more)", sum(rest)])
         rows.append(["(intercept)", found.intercept])
+        if found.encoder and found.encoder.consulted:
+            rows.append([f"(meaning, by {found.encoder.name})", found.encoder.contribution])
         if format != "csv":
             rows.append(["(score)", found.score])
         notes = []
     if not found.contributions:
         notes = ["The model knows no term of this text."]
+    if found.encoder and not found.encoder.consulted:
+        notes.append("The words were sure enough, so the encoder had no say.")
     if format == "table" and found.text:
         _highlight(found)
     title = f"{found.label}, with probability {found.probability:.1%}"
     print(render(Table(["term", "contribution"], rows, title, notes), format))
+    if found.encoder and found.encoder.examples and format != "csv":
+        nearest = [[one.text, str(one.label), one.similarity] for one in found.encoder.examples]
+        table = Table(["text", "label", "similarity"], nearest, "Nearest training examples")
+        print("", render(table, format), sep="\n")
 
 
 def _highlight(found: "Explanation") -> None:

@@ -1,7 +1,6 @@
 """Encoders: functions from texts to vectors, which never see labels."""
 
 import copy
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -62,7 +61,7 @@ class FunctionEncoder(Encoder):
         return getattr(self._function, "__name__", type(self._function).__name__)
 
 
-def as_encoder(function: Callable[[list[str]], Any]) -> Encoder:
+def as_encoder(function: Any) -> Encoder:
     if isinstance(function, Encoder):
         return function
     encoder = FunctionEncoder()

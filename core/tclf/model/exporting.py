@@ -21,7 +21,7 @@ from tclf.model.model import Model
 from tclf.model.saving import write_model
 from tclf.model.serialising import Packer
 from tclf.runtime.checking import STEMMER, library_releases
-from tclf.runtime.exported import MODEL_FILE, PLUGINS
+from tclf.runtime.exported import ENCODER, MODEL_FILE, PLUGINS
 from tclf.runtime.linear import LinearScorer
 
 _LIBRARIES = ("numpy", "regex")
@@ -55,12 +55,16 @@ def _write_project(model: Model, project: Path, name: str, plugins: set[str]) ->
     for source in Path(runtime.__file__).parent.glob("*.py"):
         shutil.copyfile(source, package / "runtime" / source.name)
     write_model(model, package / MODEL_FILE)
+    requirements = _requirements(model)
+    if model.meaning:
+        (package / ENCODER).mkdir()
+        requirements += model.meaning.encoder.export(package / ENCODER)
     fields = {
         "name": name,
         # Two models never share a version, so that pip cannot take one for the other.
         "version": "1+" + hashlib.sha256((package / MODEL_FILE).read_bytes()).hexdigest()[:8],
         "classes": len(model.classes),
-        "requirements": json.dumps(_requirements(model)),
+        "requirements": json.dumps(requirements),
     }
     targets = {
         "pyproject.toml": project / "pyproject.toml",

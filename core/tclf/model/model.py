@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +13,10 @@ from tclf.base.errors import InputError, describe
 from tclf.base.registry import Entry
 from tclf.corpus.texts import TextChunk, Texts
 from tclf.model.about import About, DataForm
+from tclf.runtime.archive import ModelError
+from tclf.runtime.explaining import Explanation
 from tclf.runtime.judging import Judgement
-from tclf.runtime.model import PortableModel
+from tclf.runtime.model import PortableModel, batches
 
 if TYPE_CHECKING:
     from tclf.base.labels import Labels
@@ -49,10 +52,13 @@ class Model(PortableModel):
         """NumPy and the kernels give the same scores, so the choice is one of speed alone."""
         texts = Texts.of(texts)
         if self.linear and not _repays_kernels(texts.nbytes, len(self.views)):
-            return super().judge_in_parts(list(texts))
-        return self.judge_compiled(texts, jobs)
+            by_words: Iterator[Judgement] = map(self._judge, batches(list(texts)))
+        else:
+            by_words = self.judge_compiled(texts, jobs)
+        return self._refined(by_words, texts.take, jobs)
 
     def judge_compiled(self, texts: Texts, jobs: int | None = None) -> Iterator[Judgement]:
+        """By the views alone."""
         from tclf.model.accelerating import in_parts
 
         return in_parts(self, self._judge_chunk, texts, jobs)
@@ -63,6 +69,9 @@ class Model(PortableModel):
             view.terms.index  # noqa: B018 (It is built on first use.)
         list(self.judge_compiled(Texts.of(["Warm é 北京"])))
         self.explain("Warm")
+        if self.meaning:
+            with self._blaming_plugins():
+                self.meaning.say(self.meaning.encode(["Warm"]))
 
     def scores(self, texts: Any, jobs: int | None = None) -> Array:
         """Text-by-class."""
@@ -81,11 +90,26 @@ class Model(PortableModel):
 
         return Labels(self.classes, decide(self.decision, scores))
 
+    def explain(self, text: str, number: int | None = None) -> Explanation:
+        with self._blaming_plugins():
+            return super().explain(text, number)
+
     def _judge(self, texts: Sequence[str]) -> Judgement:
-        try:
+        with self._blaming_plugins():
             return super()._judge(texts)
+
+    def _refined(self, *arguments: Any, **options: Any) -> Iterator[Judgement]:
+        with self._blaming_plugins():
+            yield from super()._refined(*arguments, **options)
+
+    @contextmanager
+    def _blaming_plugins(self) -> Iterator[None]:
+        try:
+            yield
         except (InputError, MemoryError):
             raise
+        except ModelError as error:
+            raise InputError(str(error)) from None
         except Exception as error:
             names = " or ".join(dict.fromkeys(entry.name for entry in self.entries))
             raise InputError(

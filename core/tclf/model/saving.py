@@ -17,6 +17,7 @@ from tclf.runtime.archive import FORMAT, MANIFEST, VERSION, is_model
 from tclf.runtime.checking import factors_check, library_releases, terms_check
 from tclf.runtime.linear import LinearScorer, WeightTable
 from tclf.runtime.loading import Stored, is_label
+from tclf.runtime.meaning import Meaning
 from tclf.runtime.model import View
 
 _PALETTE = 256
@@ -69,6 +70,7 @@ def _manifest(model: Model, pack: Packer) -> Stored:
         "min_probability": model.decision.min_probability,
         "calibration": asdict(model.calibration),
         "views": [_view(view, model.probe, pack) for view in model.views],
+        "meaning": model.meaning and _meaning(model.meaning, pack),
         "libraries": library_releases(),
         "probe": model.probe,
     }
@@ -115,6 +117,30 @@ def _learner(scorer: Any, pack: Packer) -> Stored:
         "normalise_first": features.normalise_first,
         "separately": scorer.fit.separately,
         "learners": pack(scorer.fit.learners),
+    }
+
+
+def _meaning(meaning: Meaning, pack: Packer) -> Stored:
+    examples = json.dumps(meaning.examples, default=np.generic.item).encode()
+    heads = [
+        {
+            "facet": head.facet,
+            "centre": pack.array(head.centre),
+            "scale": head.scale,
+            "anchors": pack.array(head.anchors),
+            "weights": pack.array(head.weights),
+        }
+        for head in meaning.heads
+    ]
+    return {
+        "name": meaning.name,
+        "encoder": pack(meaning.encoder),
+        "probe": pack.array(meaning.probe),
+        "cut": meaning.cut,
+        "words_share": meaning.words_share,
+        "bias": pack.array(meaning.bias),
+        "heads": heads,
+        "examples": meaning.examples and pack.array(np.frombuffer(examples, np.uint8)),
     }
 
 

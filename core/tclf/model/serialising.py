@@ -14,6 +14,7 @@ from tclf.base.code import digest, hash_source, source_files
 from tclf.base.component import Component, clone, has_params
 from tclf.base.errors import InputError
 from tclf.base.registry import DISTRIBUTION, Entry, Registry, bundled, current, kind_of, with_files
+from tclf.features.encoder import FunctionEncoder, as_encoder
 from tclf.features.tokenizer import FunctionTokenizer, as_tokenizer
 from tclf.runtime.archive import Archive, ModelError
 
@@ -87,7 +88,8 @@ class Packer:
         return encoded
 
     def _entry(self, component: Any) -> Entry:
-        function = component._function if isinstance(component, FunctionTokenizer) else component
+        is_wrapped = isinstance(component, FunctionTokenizer | FunctionEncoder)
+        function = component._function if is_wrapped else component
         for entry in self._entries:
             same_class = has_params(function) and type(entry.prototype) is type(function)
             if same_class or entry.prototype is function:
@@ -156,6 +158,7 @@ class Unpacker:
         self._note_edit(entry, encoded)
         component = clone(entry.prototype)
         component = as_tokenizer(component) if encoded["kind"] == "tokenizers" else component
+        component = as_encoder(component) if encoded["kind"] == "encoders" else component
         try:
             component.set_params(**{key: self(v) for key, v in encoded["parameters"].items()})
             if isinstance(component, Component):

@@ -23,6 +23,7 @@ def facts_record(model: Model, file_bytes: int) -> dict[str, Any]:
         "bytes": file_bytes,
         "min_probability": model.decision.min_probability,
         "plugins": _plugins(model),
+        "encoder": _encoder(model),
     }
 
 
@@ -49,6 +50,7 @@ def _facts(model: Model, file_bytes: int) -> Iterator[tuple[str, list[str]]]:
     yield "settings", _settings(about.settings)
     yield "members", [member.strip() for member in about.members]
     yield "plugins", _plugins(model)
+    yield "encoder", _settings(_encoder(model) or {})
     if about.estimate:
         yield "held-out estimate", _estimate(about.estimate, model.multilabel)
     if least := model.decision.min_probability:
@@ -80,6 +82,13 @@ def _settings(values: dict[str, Any]) -> list[str]:
         return ",".join(map(str, value)) if len(value) < _CLASSES_LISTED else f"({len(value):,})"
 
     return [f"{name}: {spelled(value)}" for name, value in values.items()]
+
+
+def _encoder(model: Model) -> dict[str, Any] | None:
+    if not (meaning := model.meaning):
+        return None
+    stated = {key: v for key, v in meaning.encoder.get_params().items() if v is not None}
+    return {"name": meaning.name, **stated, "examples": len(meaning.examples or ())}
 
 
 def _plugins(model: Model) -> list[str]:

@@ -60,7 +60,9 @@ class Archive:
         require(array.dtype == dtype, "an array has the wrong type")
         if array.dtype.kind == "f":
             extremes = array.min(initial=0), array.max(initial=0)
-            require(np.abs(extremes).max() < LARGEST_NUMBER, "an array holds NaN or infinity")
+            require(
+                float(np.abs(extremes).max()) < LARGEST_NUMBER, "an array holds NaN or infinity"
+            )
         return array
 
 

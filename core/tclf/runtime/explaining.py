@@ -13,6 +13,25 @@ Word = tuple[int, int, float]
 
 
 @dataclass(frozen=True)
+class Example:
+    """A training text, and how similar the encoder finds it to the one explained, from 0 to 1."""
+
+    text: str
+    label: Any
+    similarity: float
+
+
+@dataclass(frozen=True)
+class EncoderPart:
+    name: str
+    consulted: bool
+    """Whether the words were unsure enough to ask it."""
+    contribution: float
+    examples: list[Example]
+    """The nearest, if the model stores any."""
+
+
+@dataclass(frozen=True)
 class Explanation:
     """One class's score for one text."""
 
@@ -30,6 +49,8 @@ class Explanation:
     """
     words: list[Word]
     """The pieces of the text, in order. Their shares have the same sum as the contributions."""
+    encoder: EncoderPart | None = None
+    """In a model with an encoder, the rest of the score."""
 
     @property
     def by_word(self) -> list[tuple[str, float]]:

@@ -9,7 +9,7 @@ from .archive import open_archive
 from .loading import Loader, Stored
 from .model import PortableModel
 
-MODEL_FILE, PLUGINS = "model.tclf", "plugins"
+MODEL_FILE, PLUGINS, ENCODER = "model.tclf", "plugins", "encoder"
 
 
 class ExportedModel:
@@ -47,6 +47,8 @@ class ExportedModel:
         return self._model.explain(_as_text(text), number).record()
 
     def _component(self, stored: Stored) -> Any:
+        if stored["kind"] == "encoders":
+            return import_module(f"{self._package}.{ENCODER}").encoder
         plugin = import_module(f"{self._package}.{PLUGINS}.{stored['module'].rpartition('.')[2]}")
         component = getattr(plugin, f"tclf_{stored['kind']}")()[stored["component"]]
         vars(component).update(stored["parameters"])

@@ -3,6 +3,7 @@
 Kernels trust their input, so every shape and index is checked here.
 """
 
+import json
 import math
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +15,7 @@ from .checking import factors_check, library_cause, terms_check
 from .judging import Calibration, Decision
 from .linear import POWERS, LinearScorer, WeightTable
 from .local import LOCAL_FACTORS
+from .meaning import Head, Meaning
 from .model import View
 from .terms import END, KnownTerms, TermFinder
 
@@ -39,6 +41,7 @@ class Loader:
             "intercept": self._for_each_class(self.manifest["intercept"]),
             "decision": self._decision(),
             "calibration": self._calibration(),
+            "meaning": self._meaning(stored) if (stored := self.manifest.get("meaning")) else None,
         }
 
     def view(self, stored: Stored) -> View:
@@ -99,6 +102,33 @@ class Loader:
         )
         codes = self.archive.numbers(stored["codes"], np.int8, terms, width)
         return WeightTable(codes, steps, offsets)
+
+    def _meaning(self, stored: Stored) -> Meaning:
+        encoder = self.component(stored["encoder"])
+        probe = self.archive.numbers(
+            stored["probe"], np.float32, *self.archive.shape(stored["probe"])
+        )
+        heads = [self._head(one, *probe.shape) for one in stored["heads"]]
+        require(heads and hasattr(encoder, "facets"), "its encoder is missing")
+        share, cut = float(stored["words_share"]), float(stored["cut"])
+        require(0 <= share < LARGEST_NUMBER and cut >= 0, "its encoder's share is not a number")
+        examples = None
+        if stored["examples"]:
+            pairs = json.loads(self.archive.array(stored["examples"]).tobytes())
+            examples = [(str(text), label) for text, label in pairs]
+            require(len(examples) == len(heads[0].anchors), "some of its examples are missing")
+        bias = self._for_each_class(stored["bias"])
+        return Meaning(str(stored["name"]), encoder, heads, share, bias, cut, probe, examples)
+
+    def _head(self, stored: Stored, facets: int, width: int) -> Head:
+        facet, scale = int(stored["facet"]), float(stored["scale"])
+        anchors = self.archive.array(stored["anchors"])
+        fits = anchors.dtype.kind == "i" and anchors.shape[1:] == (width,) and 0 <= facet < facets
+        require(fits and 0 < scale < math.inf, "an array has the wrong shape")
+        centre = self.archive.numbers(stored["centre"], np.float32, width)
+        shape = len(anchors), len(self.classes)
+        weights = self.archive.numbers(stored["weights"], np.float16, *shape)
+        return Head(facet, centre, scale, anchors, weights)
 
     def _for_each_class(self, name: str) -> np.ndarray:
         return self.archive.numbers(name, np.float64, len(self.classes))

@@ -1,6 +1,6 @@
 """A trained model: from texts to scores, answers and explanations."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 from .explaining import Explanation, Word, by_word, strongest_first, words_of
 from .judging import Calibration, Decision, Judgement
 from .linear import LinearScorer
+from .meaning import Meaning
 from .terms import KnownTerms, TermCounts, TermFinder, excerpt
 
 _BATCH_CHARACTERS = 1 << 16
@@ -71,6 +72,8 @@ class PortableModel:
     intercept: np.ndarray
     decision: Decision = field(default_factory=Decision)
     calibration: Calibration = field(default_factory=Calibration)
+    meaning: Meaning | None = None
+    """If there is an encoder, it has a say on the texts of which the views are unsure."""
 
     @property
     def multilabel(self) -> bool:
@@ -87,7 +90,9 @@ class PortableModel:
 
     def judge_in_parts(self, texts: Sequence[str]) -> Iterator[Judgement]:
         """Some texts at a time. Each row depends on its own text alone."""
-        return map(self._judge, batches(texts))
+        return self._refined(
+            map(self._judge, batches(texts)), lambda rows: [texts[r] for r in rows]
+        )
 
     def records(
         self,
@@ -110,22 +115,30 @@ class PortableModel:
 
     def explain(self, text: str, number: int | None = None) -> Explanation:
         """The score of a class, by default the likeliest."""
-        [judgement] = self.judge_in_parts([text])
+        words = self._judge([text])
+        [judgement] = self._refined([words], lambda rows: [text])
         number = int(judgement.scores.argmax()) if number is None else number
         numbers, contributions = np.array([number]), list[tuple[str, float]]()
+        encoder, share = None, 1.0
+        if self.meaning:
+            encoder = self.meaning.part(text, words, number)
+            share = self.meaning.words_share if encoder.consulted else 1.0
         for view in self.views:
             counts = view.count([text])
             terms = map(view.shown, counts.indices.tolist())
-            contributions += zip(terms, view.contributions(counts, numbers).tolist(), strict=True)
+            added = share * view.contributions(counts, numbers)
+            contributions += zip(terms, added.tolist(), strict=True)
+        [pieces] = self._words([text], numbers)
         return Explanation(
             text,
             self.classes[number],
             float(judgement.probabilities[0, number]),
             float(judgement.scores[0, number]),
-            float(self.intercept[number]),
+            share * float(self.intercept[number]),
             strongest_first(contributions),
             self.linear,
-            self._words([text], numbers)[0],
+            [(start, end, share * added) for start, end, added in pieces],
+            encoder,
         )
 
     def leading_words(
@@ -138,6 +151,18 @@ class PortableModel:
             for text, words in zip(batch, self._words(batch, own), strict=True):
                 leading.append([word for word, share in by_word(text, words) if share > 0][:count])
         return leading
+
+    def _refined(
+        self,
+        parts: Iterable[Judgement],
+        texts_at: Callable[[np.ndarray], list[str]],
+        jobs: int | None = None,
+    ) -> Iterator[Judgement]:
+        """The views' judgements of successive texts, after the encoder's say."""
+        start = 0
+        for part in parts:
+            yield self.meaning.refine(part, texts_at, start, jobs) if self.meaning else part
+            start += len(part)
 
     def _judge(self, texts: Sequence[str]) -> Judgement:
         return self._judge_by(texts, lambda view, out: view.add_scores(texts, out))
