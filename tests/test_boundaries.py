@@ -82,7 +82,8 @@ def test_each_plugin_module_has_an_entry_point():
         for path in BUNDLED
         if "@tclf.hookimpl" in path.read_text("utf-8")
     }
-    assert modules == set(project["entry-points"]["tclf"].values())
+    groups = project["entry-points"]
+    assert modules == {*groups["tclf"].values(), *groups["tclf.readers"].values()}
 
 
 def test_loading_the_plugins_imports_no_slow_library():

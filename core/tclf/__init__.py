@@ -10,6 +10,8 @@ _EXPORTS = {
     "base.component": ["Component", "Count", "NonNegative", "Positive", "Share"],
     "corpus.corpus": ["Corpus"],
     "corpus.reading": ["read"],
+    "corpus.source": ["DataSource"],
+    "corpus.table": ["DataTable"],
     "base.errors": ["InputError", "Unsuitable"],
     "api.compare": ["compare"],
     "workflows.results": ["Comparison"],
@@ -46,6 +48,8 @@ if TYPE_CHECKING:
     from tclf.base.hookspecs import hookimpl as hookimpl
     from tclf.corpus.corpus import Corpus as Corpus
     from tclf.corpus.reading import read as read
+    from tclf.corpus.source import DataSource as DataSource
+    from tclf.corpus.table import DataTable as DataTable
     from tclf.features.counting import count_terms as count_terms
     from tclf.features.encoder import Encoder as Encoder
     from tclf.features.selection import SchemeSelector as SchemeSelector

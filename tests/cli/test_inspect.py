@@ -60,8 +60,17 @@ def test_tables(cli, data, format, row):
     assert "\x1b" not in out
 
 
-def test_a_missing_file_or_column_is_exit_2(cli, data):
-    for arguments, message in [([f"{data}x"], "No such file"), ([data, "--label", "y"], "'y'")]:
-        result = cli("inspect", *arguments)
-        assert (result.code, result.out) == (2, "")
-        assert message in result.err
+def test_a_missing_file_is_exit_2(cli, data):
+    result = cli("inspect", f"{data}x")
+    assert (result.code, result.out) == (2, "")
+    assert "No such file" in result.err
+
+
+def test_it_describes_what_it_found_even_when_it_must_ask(cli, data):
+    result = cli("inspect", data, "--label", "y")
+    assert result.code == 2
+    assert "semicolon-separated" in result.out and "column 3" in result.out
+    assert result.err.endswith(f"For example: tclf inspect {data} --label label\n")
+    found = json.loads(cli("inspect", data, "--label", "y", "--format", "json").out)
+    assert (found["columns"], found["samples"][0]) == (["id", "text", "label"], ["1", "2", "3"])
+    assert "no column 'y'" in found["question"]

@@ -1,7 +1,7 @@
 import pytest
 
 from tclf import read
-from tclf.corpus import decoding
+from tclf.corpus import stream
 
 
 @pytest.fixture
@@ -31,4 +31,4 @@ def rows_of():
 @pytest.fixture
 def small_blocks(monkeypatch):
     """Makes a file of some kilobytes take the paths of a large one."""
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", 2048)
+    monkeypatch.setattr(stream, "BLOCK_BYTES", 2048)

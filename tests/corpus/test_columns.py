@@ -32,8 +32,9 @@ def table(save):
             "类别",
         ),
         ({"reply": LONG, "Text": LONG, "category": FEW, "LABEL": FEW}, "Text", "LABEL"),
-        ({"subject": LONG, "body": LONG, "priority": FEW, "intent": FEW}, "body", "intent"),
-        ({"title": LONG, "Ticket Description": LONG, "x": FEW}, "Ticket Description", "x"),
+        ({"subject": LONG, "body": LONG, "priority": FEW, "intent": FEW}, "subject,body", "intent"),
+        ({"body": LONG, "subject": FEW, "Queue": FEW}, "body", "Queue"),
+        ({"title": LONG, "Ticket Description": LONG, "x": FEW}, "title,Ticket Description", "x"),
         ({"review": [1, 5] * (COUNT // 2), "opinion": LONG}, "opinion", "review"),
         (
             {"What did you think of us?": LONG, "Would you come back?": FEW},
@@ -44,14 +45,21 @@ def table(save):
 )
 def test_columns_are_found_by_name_or_content(table, columns, text, label):
     corpus = read(table(columns))
-    assert (corpus.layout["text"], corpus.layout["label"], len(corpus)) == ([text], label, COUNT)
+    assert (corpus.layout["text"], corpus.layout["label"], len(corpus)) == (
+        text.split(","),
+        label,
+        COUNT,
+    )
 
 
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"a": LONG, "b": LONG, "label": FEW}, r"--text.*\n  a: 'This is.*\n  b: "),
-        ({"text": LONG, "a": FEW, "b": FEW}, r"--label.*\n  a: 'red', 'green'\n  b: "),
+        (
+            {"a": LONG, "b": LONG, "label": FEW},
+            r"--text.*\n  1  a: 'This is.*\n  2  b: .*\n  3  label",
+        ),
+        ({"text": LONG, "a": FEW, "b": FEW}, r"--label.*\n  1  text.*\n  2  a: 'red', 'green'\n"),
         ({"text": LONG, "category": FEW, "sentiment": FEW}, "2 columns could be the label"),
         ({"id": range(COUNT), "text": LONG}, "no column looks like the label"),
         ({"code": range(COUNT), "text": LONG}, "no column looks like the label"),
@@ -69,17 +77,25 @@ def test_columns_are_chosen_joined_and_kept(table):
     assert corpus.labels.decode() == ["1", "2"]
     assert corpus.columns == {"id": ["007", "9"]}
     assert read(**corpus.origin).fingerprint == corpus.fingerprint
-    with pytest.raises(InputError, match=r"no column 'body'.*--text.*\n  id: '007'"):
+    with pytest.raises(InputError, match=r"no column 'body'.*--text.*\n  1  id: '007'"):
         read(path, text="body")
     with pytest.raises(InputError, match="both the text and the label"):
         read(path, text="k", label="k")
 
 
-def test_spellings_of_a_label_are_one_class(table):
-    labels = ["Spam", "spam", "spam.", " spam", "1", "1.0", "1,0", "1.1", "1.10", "01"]
-    corpus = read(table({"text": LONG[:10], "label": labels}))
-    assert corpus.summary()["classes"] == {"spam": 4, "1": 3, "1.1": 1, "1.10": 1, "01": 1}
-    assert "letter case or form are one class: Spam/spam/spam." in corpus.notes[0]
+@pytest.mark.parametrize(
+    ("labels", "classes", "note"),
+    [
+        (["Spam", "spam", "spam.", " spam"], {"spam": 4}, "one class: Spam/spam/spam./' spam'"),
+        (["1", "1.0", "1,0", "2.0"], {"1": 3, "2": 1}, "one class: 1/1.0/1,0."),
+        (["250", "250.0", "1.1", "1.10"], {"250": 1, "250.0": 1, "1.1": 1, "1.10": 1}, "250/250.0"),
+        (["250.0", "401.0", "01", "1"], {"250": 1, "401": 1, "01": 1, "1": 1}, ""),
+    ],
+)
+def test_every_merge_of_spellings_is_noted(table, labels, classes, note):
+    corpus = read(table({"text": LONG[:4], "label": labels}))
+    assert corpus.summary()["classes"] == classes
+    assert note in corpus.notes[0] if note else not corpus.notes
 
 
 def test_an_id_column_is_refused_as_the_label(table, monkeypatch):

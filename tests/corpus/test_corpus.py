@@ -95,10 +95,31 @@ def test_labels_that_do_not_fit(texts, labels, message):
         Corpus.of(texts, labels)
 
 
-def test_labels_under_another_corpus_s_classes():
-    labels = Corpus.of(list("abcd"), ["new", "SPAM", "1.0", "new"]).labels_under([1, "ham", "spam"])
-    assert labels.names == (1, "ham", "spam", "new")
-    assert labels.values.tolist() == [3, 2, 0, 3]
+def test_labels_under_another_corpus_s_classes(save):
+    corpus = read(save("text,label\na,new\nb,SPAM\nc,1.0\nd,us\n"))
+    labels = corpus.labels_under([1, "US", "spam", "us"])
+    assert labels.names == (1, "US", "spam", "us", "new")
+    assert labels.values.tolist() == [4, 2, 0, 3]
+
+
+def test_labels_from_python_are_never_merged_or_respelled():
+    given = ["US", "us", " us", "1.0", "1", "us."]
+    corpus = Corpus.of(list("abcdef"), given)
+    assert corpus.labels.decode() == given
+    assert corpus.labels_under(["Us", 1]).decode() == ["US", "us", " us", "1.0", 1, "us."]
+
+
+@pytest.mark.parametrize("container", [list, pd.Series, pl.Series])
+def test_missing_texts_are_counted_in_a_warning(caplog, container):
+    Corpus.of(container(["a", None, "", None]), list("xyxy"))
+    assert [message.partition(". ")[0] for message in caplog.messages] == [
+        "Missing texts (None or NaN) are taken as empty: 2"
+    ]
+
+
+def test_lists_of_0_and_1_name_classes_by_position():
+    corpus = Corpus.of(list("abc"), [[1, 1, 0], [0, 0, 0], np.array([0, 0, 1])])
+    assert corpus.labels.decode() == [[0, 1], [], [2]]
 
 
 def test_text_ids_ignore_case_and_outer_spaces():

@@ -135,8 +135,6 @@ def test_the_encoding_is_judged_where_ascii_ends(save, rows_of, small_blocks):
         (CLEAN + '"Never closed,billing\nMore,billing\n', {}, "line 9 opens a quote"),
         ('text,label\n"Never closed,a\n"Fine, this",b\n', {}, "line 2 opens a quote"),
         ("label,text\na,One\nbroken off\nb,Two\n", {}, "line 3 should have 2 cells, not 1"),
-        (CLEAN.encode("cp1252"), {"encoding": "utf-8"}, "line 2 is not valid utf-8"),
-        (CLEAN, {"encoding": "ascii"}, "line 2 is not valid ascii"),
         (CLEAN, {"encoding": "base64"}, "unknown encoding"),
         (CLEAN, {"delimiter": "::"}, "one character"),
         (bytes(range(256)) * 4, {}, "not text"),
@@ -176,7 +174,7 @@ def test_large_regular_files_are_read_by_arrow(
         (b"No label\n  \ntext,label\n", []),
         (b'"Never closed,billing\n', "line 1,402 opens a quote"),
         (b"One, two,billing\n", "line 1,402 should have 2 cells"),
-        (b"Bad \xff byte,billing\n", "line 1,402 is not valid utf-8"),
+        (b"Bad \xff byte,billing\n", [("Bad \ufffd byte", "billing")]),
     ],
 )
 def test_an_oddity_deep_in_a_large_file(save, rows_of, small_blocks, late, outcome):

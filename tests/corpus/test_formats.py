@@ -122,8 +122,11 @@ def test_an_empty_list_is_no_label_unless_rows_can_have_several(save, rows_of):
     assert rows_of(save(content + 'three,"[1, 2]"'))[1] == ("two", [])
 
 
-def test_unsplit_lists_get_a_note(save):
-    assert "--label-separator '|'" in read(save("text,label\nx,a\ny,b\nz,a|b\n")).notes[0]
+def test_unsplit_lists_are_a_question_unless_the_column_is_named(save):
+    path = save("text,label\nx,a\ny,b\nz,a|b\n")
+    with pytest.raises(InputError, match="--label-separator '\\|'"):
+        read(path)
+    assert "--label-separator '|'" in read(path, label="label").notes[0]
 
 
 def test_parquet_with_lists_nulls_and_times(tmp_path, rows_of):
@@ -256,4 +259,8 @@ def test_one_file_in_another_encoding_spoils_none_in_a_folder(tmp_path, odd, pla
     for number, text in enumerate(texts):
         (folder := tmp_path / "ab"[number >= 200]).mkdir(exist_ok=True)
         (folder / f"{number:03}.txt").write_text(text, odd if number == place else "utf-8")
-    assert list(read(tmp_path).texts) == texts
+    corpus = read(tmp_path)
+    if odd == "cp1252":
+        texts[place] = texts[place].encode(odd).decode(errors="replace")
+        assert f"replaced: 7, from line 1 of {'ab'[place >= 200]}/{place:03}.txt" in corpus.notes[0]
+    assert list(corpus.texts) == texts

@@ -38,7 +38,6 @@ def test_plain_lines_stay_as_they_are(save, name, lines):
         ("a.csv", "text\nHello, you\n\nGood day to you\n"),
         ("a.csv", '"Hello, you"\n""\nGood day to you'),
         ("a.csv", "Hello, you\n\nGood day to you\n"),
-        ("a.csv", 'Was\n"Hello, you"\n""\nGood day to you\n'),
         ("a", 'id,text\n1,"Hello, you"\n2,\n3,Good day to you\n\n'),
         ("a", ',text\n0,"Hello, you"\n1,\n2,Good day to you\n'),
         ("a.csv", "Nr;Was\n1;Hello, you\n2;\n3;Good day to you\n"),
@@ -60,7 +59,7 @@ def test_a_first_line_that_could_name_a_column_is_a_text_in_a_text_file(save):
 def test_the_hint_is_used_where_it_fits(save):
     path = save("Key,Betreff,Inhalt\n007,About my order,It is very late\n", "a")
     [(texts, kept)] = stream_texts(path, hint=["Betreff", "Inhalt"], keep=["key"])
-    assert (list(texts), kept) == (["About my order\nIt is very late"], [("key", ["007"])])
+    assert (list(texts), kept) == (["About my order\nIt is very late"], [("Key", ["007"])])
     assert streamed(save("Inhalt\nLate\n", "b"), hint=["Inhalt"]) == ["Late"]
     assert streamed(save("id,text\n1,Late\n"), hint=["Inhalt"]) == ["Late"]
     assert streamed(save("id,text\n")) == []

@@ -1,11 +1,24 @@
-"""The two ways in which tclf declines to go on."""
+"""The ways in which tclf declines to go on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any
 
 
 class InputError(ValueError):
     """The user's data or request is at fault. The message says where, and what to do."""
+
+
+class Question(InputError):
+    """The data can be read in several ways. `options`, or the path `inside` it, give one."""
+
+    def __init__(self, message: str, options: Sequence[str] = (), inside: str = "") -> None:
+        super().__init__(message)
+        self.options, self.inside = list(options), inside
+        self.source = ""
+        self.found: dict[str, Any] = {}
+        """What is known all the same, such as the format and the columns."""
 
 
 class Unsuitable(ValueError):
@@ -13,6 +26,16 @@ class Unsuitable(ValueError):
 
     A comparison shows it as a skipped row, with this message as the reason.
     """
+
+
+@contextmanager
+def naming(place: str) -> Iterator[None]:
+    """Says where any `InputError` inside arose, as in "tickets.csv: it has no rows."."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{place}: {error}",)
+        raise
 
 
 def unknown_name(what: str, name: str, known: Iterable[str], hint: str = "") -> InputError:

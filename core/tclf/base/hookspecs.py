@@ -36,3 +36,9 @@ def tclf_classifiers() -> dict[str, Any]:
 def tclf_encoders() -> dict[str, Any]:
     """`tclf.Encoder` instances, or functions from a list of texts to a text-by-dimension array."""
     raise NotImplementedError
+
+
+@hookspec
+def tclf_readers() -> dict[str, Any]:
+    """Functions from a `tclf.DataSource` to its table, or to None unless it is surely theirs."""
+    raise NotImplementedError

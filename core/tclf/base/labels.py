@@ -7,7 +7,6 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from tclf.base.arrays import Array, Matrix
 from tclf.base.errors import InputError, unknown_name
@@ -35,16 +34,15 @@ class Labels:
         codes = np.fromiter(map(numbers.__getitem__, flat), np.int32, len(flat))
         if not multilabel:
             return cls(tuple(numbers), codes)
-        indptr = np.cumsum([0, *map(len, sets)])
-        marks = np.ones(len(codes), bool)
-        shape = len(items), len(numbers)
-        return cls(tuple(numbers), sparse.csr_matrix((marks, codes, indptr), shape=shape))
+        return cls(tuple(numbers), _marks(codes, np.cumsum([0, *map(len, sets)]), len(numbers)))
 
     @classmethod
     def joined(cls, parts: Sequence["Labels"]) -> "Labels":
         """Labels with the same classes, end to end."""
         if not any(part.multilabel for part in parts):
             return cls(parts[0].names, np.concatenate([part.values for part in parts]))
+        from scipy import sparse
+
         return cls(parts[0].names, sparse.vstack([part.indicator for part in parts], format="csr"))
 
     def __len__(self) -> int:
@@ -59,8 +57,7 @@ class Labels:
         """The boolean document-by-class matrix, whichever way the labels are held."""
         if self.multilabel:
             return self.values
-        parts = np.ones(len(self), bool), self.values, np.arange(len(self) + 1)
-        return sparse.csr_matrix(parts, shape=(len(self), len(self.names)))
+        return _marks(self.values, np.arange(len(self) + 1), len(self.names))
 
     @cached_property
     def members(self) -> Matrix:
@@ -87,14 +84,28 @@ class Labels:
         if not self.multilabel:
             return Labels(tuple(names), renumber[self.values])
         marks = self.indicator
-        parts = marks.data, renumber[marks.indices], marks.indptr
-        return Labels(tuple(names), sparse.csr_matrix(parts, shape=(len(self), len(names))))
+        return Labels(tuple(names), _marks(renumber[marks.indices], marks.indptr, len(names)))
 
     def decode(self) -> list[Any]:
         """The labels by name: one for each document, or one list for each."""
         if not self.multilabel:
             return [self.names[number] for number in self.values.tolist()]
         return [[self.names[number] for number in row] for row in self.indicator.tolil().rows]
+
+
+def _marks(classes: Array, starts: Array, width: int) -> Matrix:
+    from scipy import sparse  # It takes far longer to import than a small file takes to read.
+
+    parts = np.ones(len(classes), bool), classes, starts
+    return sparse.csr_matrix(parts, shape=(len(starts) - 1, width))
+
+
+def are_marks(labels: Sequence[Any]) -> bool:
+    """Whether each is a list of 0 and 1, all of one length, with a place for each class."""
+    if not all(isinstance(label, list | tuple | np.ndarray) for label in labels):
+        return False
+    lengths = set(map(len, labels))
+    return len(lengths) == 1 and lengths.pop() > 1 and set(chain.from_iterable(labels)) <= {0, 1}
 
 
 def positive_number(names: Sequence[Any], label: Any) -> int:
@@ -107,11 +118,13 @@ def positive_number(names: Sequence[Any], label: Any) -> int:
 
 def labels_for_fit(y: Any, documents: int, required: bool) -> Labels:
     """From the `y` of a scikit-learn `fit`, which may be an indicator matrix, or absent."""
+    from scipy import sparse
+
     if y is None:
         if required:
             raise InputError("This scheme requires y to be passed, but the target y is None.")
         y = np.zeros(documents, int)
-    if not isinstance(y, list | tuple) and not sparse.issparse(y):
+    if are_marks(y) if isinstance(y, list | tuple) else not sparse.issparse(y):
         y = np.asarray(y)
     if getattr(y, "ndim", 1) == 2 and y.shape[1] > 1:
         labels = Labels(tuple(range(y.shape[1])), sparse.csr_matrix(y != 0))

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -20,8 +20,11 @@ from tclf.base.errors import InputError, describe
 
 Kind = Literal["tokenizers", "weightings", "selectors", "classifiers", "encoders"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+_HOOKS = (*KINDS, "readers")
 GROUPS = ("all", "supervised", "unsupervised")
 DISTRIBUTION = "tclf-text"
+COMPONENTS, READERS = "tclf", "tclf.readers"
+"""The groups of entry points. Readers have their own, so that reading loads nothing else."""
 
 log = logging.getLogger("tclf")
 _loading: "ContextVar[Registry | None]" = ContextVar("loading", default=None)
@@ -62,12 +65,15 @@ class Failure:
 class Registry:
     """Every installed plugin, and those in `files`. The first provider of a name keeps it."""
 
-    def __init__(self, files: Iterable[Path | str] = (), only: str | None = None) -> None:
+    def __init__(
+        self, files: Iterable[Path | str] = (), only: str | None = None, group: str = COMPONENTS
+    ) -> None:
         """With `only`, the one installed plugin of that module."""
-        self.entries: dict[Kind, dict[str, Entry]] = {kind: {} for kind in KINDS}
+        self.entries: dict[str, dict[str, Entry]] = {kind: {} for kind in _HOOKS}
+        self._group = group
         self.failures: list[Failure] = []
         self.plugins: dict[Provider, Any] = {}
-        for provider, load in _installed_plugins():
+        for provider, load in _installed_plugins(group):
             if only in (None, provider.module):
                 self._add(provider, load)
         for file in {Path(file).resolve(): Path(file) for file in files}.values():
@@ -90,7 +96,9 @@ class Registry:
         self.plugins[provider] = plugin
         file = getattr(plugin, "__file__", None)
         for kind, name, prototype in offers:
-            if taken := self.entries[kind].get(name):
+            if kind == "readers" and provider.version and self._group != READERS:
+                self._fail(provider, f"a reader belongs in the entry-point group {READERS}")
+            elif taken := self.entries[kind].get(name):
                 self._fail(provider, f"{name!r} is already provided by {taken.provider}; rename it")
             else:
                 source = Path(file) if file else None
@@ -123,9 +131,20 @@ def with_files(files: Iterable[Path | str] | None) -> Registry:
     return Registry(files) if files else installed()
 
 
-def _installed_plugins() -> list[tuple[Provider, Callable[[], Any]]]:
+def readers(files: Sequence[Path | str] = ()) -> list[Entry]:
+    """The readers of file formats: those in `files` first, and the bundled ones last."""
+    registry = Registry(files, group=READERS) if files else _installed_readers()
+    return list(reversed(registry.entries["readers"].values()))
+
+
+@cache
+def _installed_readers() -> Registry:
+    return Registry(group=READERS)
+
+
+def _installed_plugins(group: str) -> list[tuple[Provider, Callable[[], Any]]]:
     found, identities = [], {}
-    for point in entry_points(group="tclf"):
+    for point in entry_points(group=group):
         assert point.dist is not None
         # Each look at a distribution's name parses its whole metadata file.
         if id(point.dist) not in identities:
@@ -147,11 +166,11 @@ def _import_file(file: Path) -> ModuleType:
     return module
 
 
-def _call_hooks(plugin: Any) -> list[tuple[Kind, str, Any]]:
+def _call_hooks(plugin: Any) -> list[tuple[str, str, Any]]:
     """What one plugin offers. It has a manager to itself, so that any fault is surely its own."""
     manager = pluggy.PluginManager("tclf")
     manager.add_hookspecs(hookspecs)
-    hooks = ", ".join(f"tclf_{kind}()" for kind in KINDS)
+    hooks = ", ".join(f"tclf_{kind}()" for kind in _HOOKS)
     try:
         manager.register(plugin)
         manager.check_pending()
@@ -159,7 +178,7 @@ def _call_hooks(plugin: Any) -> list[tuple[Kind, str, Any]]:
         cause = str(error).split(" in plugin ")[0].splitlines()[0]
         raise InputError(f"{cause}; the hooks are {hooks}") from None
     offers = []
-    for kind in KINDS:
+    for kind in _HOOKS:
         hook = getattr(manager.hook, f"tclf_{kind}")
         if not hook.get_hookimpls() and callable(getattr(plugin, hook.name, None)):
             raise InputError(f"{hook.name} needs @tclf.hookimpl on the line above it")
@@ -173,7 +192,7 @@ def _call_hooks(plugin: Any) -> list[tuple[Kind, str, Any]]:
     return offers
 
 
-def _validate(kind: Kind, offered: Any) -> None:
+def _validate(kind: str, offered: Any) -> None:
     if not isinstance(offered, dict):
         raise InputError(f"tclf_{kind} must return a dict, not {type(offered).__name__}")
     for name, value in offered.items():
@@ -193,12 +212,14 @@ def kind_of(value: Any) -> Kind | None:
     return next((kind for kind in kinds if not mismatch(kind, value)), None)
 
 
-def mismatch(kind: Kind, value: Any) -> str:
+def mismatch(kind: str, value: Any) -> str:
     """Why a value cannot serve as this kind of component; empty if it can."""
     if isinstance(value, type):
         return f"is a class; give an instance, as in {value.__name__}()"
     if kind == "tokenizers":
         fits, wanted = callable(value), "a function from a string to tokens"
+    elif kind == "readers":
+        fits, wanted = callable(value), "a function from a tclf.DataSource to a table or None"
     elif kind == "encoders":
         fits, wanted = callable(value), "a function from a list of texts to vectors"
     elif kind == "weightings":

@@ -2,12 +2,13 @@
 
 import gc
 import os
+import shlex
 import sys
 from typing import Annotated
 
 import typer
 
-from tclf.base.errors import InputError, Unsuitable
+from tclf.base.errors import InputError, Question, Unsuitable
 from tclf.cli import (
     compare,
     console,
@@ -24,6 +25,7 @@ from tclf.cli import (
 )
 
 INTERRUPTED = 130
+_OUT_OF_MEMORY = "Out of memory. Allow more, or use fewer --jobs, a higher --min-df or less data."
 
 app = typer.Typer(
     help="Compare term-weighting schemes, and train fast, explainable text classifiers.",
@@ -82,7 +84,24 @@ def main() -> None:
         app(prog_name="tclf")
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Question as question:
+        console.fail(str(question) + _example(question))
+    except MemoryError:
+        console.fail(_OUT_OF_MEMORY)
     except (InputError, Unsuitable) as error:
         console.fail(str(error))
     except OSError as error:
         console.fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+def _example(question: Question) -> str:
+    """The user's own command, with one answer to the question."""
+    answered = f"{question.source.rstrip('/')}/{question.inside}"
+    inside = {question.source: answered} if question.inside else {}
+    command = [inside.get(word, word) for word in sys.argv[1:]]
+    for option, value in zip(question.options[::2], question.options[1::2], strict=True):
+        if option in command[:-1]:
+            command[command.index(option) + 1] = value
+        else:
+            command += [option, value]
+    return "" if command == sys.argv[1:] else f"\nFor example: {shlex.join(['tclf', *command])}"

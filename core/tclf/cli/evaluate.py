@@ -25,14 +25,24 @@ def evaluate(
     format: options.Format = "table",
 ) -> None:
     """Score a model on labelled texts: overall, by class, and by confusion."""
+    from tclf.corpus.reading import read
     from tclf.model.storage import read_model
     from tclf.report.diagnosis import class_table
     from tclf.report.tables import Table, percent, render
-    from tclf.workflows.assessment import Assessment, read_like
+    from tclf.workflows.assessment import Assessment
 
     trained = read_model(model, plugins)
-    columns = options.given(text=text, label=label, label_separator=label_separator)
-    corpus = read_like(trained, data, columns, sheet=sheet, encoding=encoding, delimiter=delimiter)
+    corpus = read(
+        data,
+        text=text,
+        label=label,
+        label_separator=label_separator,
+        sheet=sheet,
+        encoding=encoding,
+        delimiter=delimiter,
+        like=trained.form.columns,
+        plugins=plugins,
+    )
     found = Assessment.of(trained, corpus, jobs)
     if format == "json":
         print(json.dumps(found.record(), indent=2))

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument
 
+from tclf.base.errors import Question
 from tclf.cli import options
 
 _CLASSES_ON_A_SCREEN = 30
@@ -18,6 +19,7 @@ def inspect(
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
+    plugins: options.Plugins = None,
     format: options.Format = "table",
 ) -> None:
     """Show how data is read: its columns, classes, text lengths and duplicates."""
@@ -25,8 +27,8 @@ def inspect(
     from tclf.corpus.reading import read
     from tclf.report.tables import Table, percent, render
 
-    found = profile(
-        read(
+    try:
+        corpus = read(
             data,
             text=text,
             label=label,
@@ -34,8 +36,12 @@ def inspect(
             sheet=sheet,
             encoding=encoding,
             delimiter=delimiter,
+            plugins=plugins,
         )
-    )
+    except Question as question:
+        _describe(question, format)
+        raise
+    found = profile(corpus)
     if format == "json":
         print(json.dumps(found, indent=2))
         return
@@ -48,6 +54,23 @@ def inspect(
     if format != "csv":
         print(render(Table(["corpus", found["name"]], _facts(found)), format), end="\n\n")
     print(render(classes, format))
+
+
+def _describe(question: Question, format: str) -> None:
+    """What was found before the question arose."""
+    from tclf.corpus.reading import described_format
+    from tclf.report.tables import Table, render
+
+    found = question.found
+    if format == "json":
+        print(json.dumps(found | {"question": str(question)}, indent=2))
+    elif found:
+        facts = [["format", described_format(found)]]
+        for what in "sheets", "files":
+            facts += [[what, ", ".join(found[what])]] if what in found else []
+        for number, name in enumerate(found.get("columns", ()), 1):
+            facts.append([f"column {number}", "(no name)" if name == str(number) else name])
+        print(render(Table(["source", question.source], facts), format), flush=True)
 
 
 def _facts(found: dict[str, Any]) -> list[list[str]]:
@@ -65,13 +88,13 @@ def _facts(found: dict[str, Any]) -> list[list[str]]:
         "label column": found["label"],
         "other columns": ", ".join(name for name in found["columns"] if name not in chosen),
         "texts": f"{found['documents']:,}",
-        "classes": f"{len(found['classes']):,}" + ", multi-label" * found["multilabel"],
+        "classes": f"{len(found['classes']):,}" + (", multi-label" if found["multilabel"] else ""),
         "words in a text": lengths.format(**found["words"]),
         "characters in a text": lengths.format(**found["characters"]),
         "empty texts": f"{found['empty_texts']:,}",
         "duplicates": f"{found['duplicates']:,}",
         "texts with conflicting labels": conflicts,
         f"classes with under {RARE} texts": f"{len(rare):,}"
-        + (f": {', '.join(rare[:5])}{', ...' * (len(rare) > 5)}" if rare else ""),
+        + (f": {', '.join(rare[:5])}{', ...' if rare[5:] else ''}" if rare else ""),
     }
     return [[name, value] for name, value in facts.items() if value]

@@ -84,6 +84,7 @@ def predict(
         encoding=encoding,
         delimiter=delimiter,
         hint=trained.form.columns.get("text"),
+        plugins=plugins,
     )
     answers = Answers(trained, chosen, top_k, min_probability, explain, jobs)
     has_an_end = Path(data).is_file() or Path(data).is_dir()

@@ -1,89 +1,152 @@
-"""From a table's rows to a corpus, accounting for every row."""
+"""From tables' rows to a corpus, accounting for every row."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, product
 from typing import Any
 
 import numpy as np
 
-from tclf.base.errors import InputError
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError, Question
 from tclf.base.labels import Labels
+from tclf.corpus import names
 from tclf.corpus.classes import LabelCollector, class_key
-from tclf.corpus.columns import choose_label, choose_text, find
+from tclf.corpus.columns import ColumnChooser
 from tclf.corpus.corpus import Corpus
-from tclf.corpus.table import Batch, Request, Table, cell_texts
+from tclf.corpus.table import Batch, DataTable, Request, cell_texts, cell_values, is_arrow_text
 from tclf.corpus.texts import TextChunk, Texts
 
 _UNLABELLED = "Rows with no label are left out"
+_SHARE = re.compile(r"-?[01]([.,]\d+)?|-?\d+\.\d{6,}")
+_MEANINGS = dict.fromkeys(["1", "true", "yes", "x"], True) | dict.fromkeys(
+    ["0", "false", "no", ""], False
+)
 
 
-def collect(name: str, tables: Iterable[Table], request: Request, separator: str | None) -> Corpus:
-    collector, tally = LabelCollector(separator), Counter[str]()
-    columns: dict[str, list[str]] = {}
-    masks, layouts, notes = [], [], []
+class CorpusBuilder:
+    """Takes one table after another. The first decides the columns, and the rest must have them."""
 
-    def chunks(table: Table) -> Iterator[TextChunk]:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self._named_label = bool(request.label or request.trained_label)
+        self._labels = LabelCollector(request.label_separator)
+        self._labelled: list[Array] = []
+        self._tally = Counter[str]()
+        self._kept: dict[str, list[str]] = {}
+        self._chosen: dict[str, Any] = {}
+        self._tables: list[DataTable] = []
+        self._texts = Texts([])
+
+    def add(self, tables: Iterable[DataTable]) -> None:
+        self._texts = Texts(chain.from_iterable(map(self._chunks, tables)))
+
+    def finish(self, name: str) -> Corpus:
+        labels, label_notes = self._labels.finish()
+        layout, labelled = self._tables[0].layout() | self._chosen, np.concatenate(self._labelled)
+        if not labels.names:
+            raise InputError(f"no row has a label in the column {layout['label']!r}.")
+        if not self._texts.nbytes:
+            text = layout["text"][0]
+            raise InputError(f"the column {text!r} is empty. Choose another with --text.")
+        if labels.multilabel:
+            labels = self._settle_empty_lists(labels, labelled)
+        corpus = Corpus.of_rows(name, self._texts, labels, labelled, self._kept)
+        corpus.layout = layout
+        corpus.notes = [note for table in self._tables for note in table.notes]
+        corpus.notes += [f"{what}: {count:,}." for what, count in self._tally.items() if count]
+        corpus.notes += label_notes + self._doubts(labels.names, layout)
+        return corpus
+
+    def _chunks(self, table: DataTable) -> Iterator[TextChunk]:
         if table.whole and not table.sample:
             raise InputError("it has no rows.")
-        text = choose_text(table, request)
-        label = choose_label(table, request, text)
-        if list(request.keep) == ["all"]:
-            kept = {name: at for at, name in enumerate(table.names) if at not in text + label}
-        else:
-            kept = {name: find(table, [name], "it")[0] for name in request.keep}
-        text_name, label_names = table.names[text[0]], [table.names[at] for at in label]
+        text, label, kept = self._columns(table)
+        label_names = [table.names[at] for at in label]
         for batch in table.read(text + label + list(kept.values())):
             chunk, rest = joined(batch[: len(text)]), batch[len(text) :]
-            cells = rest[0] if len(label) == 1 else _marked(label_names, rest[: len(label)])
-            if headers := _repeated_headers(chunk, text_name, cells, label_names[0]):
-                cells = cells if isinstance(cells, list) else cells.to_pylist()
-                cells = [None if at in headers else cell for at, cell in enumerate(cells)]
-                strings = chunk.strings()
-                chunk = TextChunk.of(["" if at in headers else s for at, s in enumerate(strings)])
-            labelled, empty = collector.add(cells), np.diff(chunk.offsets) == 0
-            masks.append(labelled)
-            tally[_UNLABELLED] += (~labelled & ~empty).sum()
-            tally["Empty rows are skipped"] += (~labelled & empty).sum() - len(headers)
-            tally["Rows that repeat the header are skipped"] += len(headers)
-            tally["Empty texts are kept"] += (labelled & empty).sum()
+            cells = _label_cells(label_names, rest[: len(label)])
+            heading = "\n".join(table.names[at] for at in text)
+            if headers := _repeated_headers(chunk, heading, cells, label_names[0]):
+                cells = _blanked(cell_values(cells), headers)
+                chunk = TextChunk.of(_blanked(chunk.strings(), headers))
+            labelled, empty = self._labels.add(cells), np.diff(chunk.offsets) == 0
+            self._labelled.append(labelled)
+            self._tally[_UNLABELLED] += (~labelled & ~empty).sum()
+            self._tally["Empty rows are skipped"] += (~labelled & empty).sum() - len(headers)
+            self._tally["Rows that repeat the header are skipped"] += len(headers)
+            self._tally["Empty texts are kept"] += (labelled & empty).sum()
             for name, column in zip(kept, rest[len(label) :], strict=True):
-                columns.setdefault(name, []).extend(cell_texts(column))
+                self._kept.setdefault(name, []).extend(cell_texts(column))
             yield chunk
-        layouts.append(table.layout(text) | {"label": ",".join(label_names)})
-        notes.extend(table.notes)
+        table.sample = ()
+        self._tables.append(table)
 
-    texts = Texts(chain.from_iterable(map(chunks, tables)))
-    labels, label_notes = collector.finish()
-    layout, labelled = layouts[0], np.concatenate(masks)
-    if not labels.names:
-        raise InputError(f"no row has a label in the column {layout['label']!r}.")
-    if not texts.nbytes:
-        raise InputError(f"the column {layout['text'][0]!r} is empty. Choose another with --text.")
-    if labels.multilabel:
+    def _columns(self, table: DataTable) -> tuple[list[int], list[int], dict[str, int]]:
+        chooser = ColumnChooser(table, self.request)
+        text = chooser.text()
+        label = chooser.label(text)
+        chosen: dict[str, Any] = {"text": table.spelled(text)}
+        chosen["label"] = ",".join(table.spelled(label))
+        others = [at for at in range(len(table.names)) if at not in text + label]
+        if self._tables:
+            if names.key(str(chosen)) != names.key(str(self._chosen)):
+                first = ", ".join([*self._chosen["text"], self._chosen["label"]])
+                raise chooser.question(f"it lacks the first file's columns, {first}. It has:")
+            keep = list(self._kept)
+        else:
+            self._chosen, keep = chosen, list(self.request.keep)
+            self.request = replace(
+                self.request, trained_text=chosen["text"], trained_label=chosen["label"]
+            )
+        if keep == ["all"] and "all" not in table.names:
+            return text, label, {table.spelled([at])[0]: at for at in others}
+        return text, label, {name: chooser.find([name], "it")[0] for name in keep}
+
+    def _settle_empty_lists(self, labels: Labels, labelled: Array) -> Labels:
+        """An empty list means "none of these" where rows can have several, else "not known"."""
         sizes = np.diff(labels.indicator.indptr)
         empty = int((sizes == 0).sum())
-        # An empty list means "none of these" where rows can have several labels, else "not known".
         if sizes.max() > 1:
-            tally["Rows with an empty list of labels are kept, in no class"] += empty
+            self._tally["Rows with an empty list of labels are kept, in no class"] += empty
+            return labels
+        self._tally[_UNLABELLED] += empty
+        labelled[labelled.copy()] = sizes > 0
+        return Labels(labels.names, labels.indicator.indices.astype(np.int32))
+
+    def _doubts(self, classes: tuple[str, ...], layout: dict[str, Any]) -> list[str]:
+        """Classes that look like something else are a question, unless their column was named."""
+        column = layout["label"]
+        keeping = f"To keep them as classes, add --label {column!r}."
+        if compound := None if self.request.label_separator else _compound(classes):
+            name, mark = compound
+            doubt = (
+                f"{name!r} looks like several labels. To split it, add --label-separator '{mark}'."
+            )
+            options = ["--label-separator", mark]
+        elif all(map(_SHARE.fullmatch, classes)) and (parts := set(classes) - {"0", "1", "-1"}):
+            doubt = f"the labels are scores such as {min(parts)}, not classes. Round them first."
+            options = ["--label", column]
         else:
-            tally[_UNLABELLED] += empty
-            labelled[labelled] = sizes > 0
-            labels = Labels(labels.names, labels.indicator.indices.astype(np.int32))
-    corpus = Corpus.of_rows(name, texts, labels, labelled, columns)
-    counts = [f"{what}: {count:,}." for what, count in tally.items() if count]
-    corpus.layout = layout
-    corpus.notes = notes + counts + label_notes + _unsplit_lists(labels.names)
-    return corpus
+            return []
+        if self._named_label:
+            return [doubt[0].upper() + doubt[1:]]
+        question = Question(f"{doubt} {keeping}", options)
+        question.found = layout
+        raise question
 
 
-def _unsplit_lists(names: tuple[str, ...]) -> list[str]:
-    """A note if some class is other classes with a mark between them."""
-    classes = set(names)
-    for name, mark in product(names, "|;,"):
-        if mark in name and classes.issuperset(map(str.strip, name.split(mark))):
-            return [f"{name!r} is read as one label. To split it, add --label-separator '{mark}'."]
-    return []
+def _compound(classes: tuple[str, ...]) -> tuple[str, str] | None:
+    """A class that is several with a mark between them, and that mark."""
+    known = set(classes)
+    for name, mark in product(classes, "|;#,"):
+        parts = [part.strip() for part in name.split(mark)]
+        enough = all if mark == "," else any  # A name of several words may well hold a comma.
+        if len(parts) > 1 and all(parts) and enough(part in known for part in parts):
+            return name, mark
+    return None
 
 
 def joined(batch: Batch) -> TextChunk:
@@ -91,22 +154,28 @@ def joined(batch: Batch) -> TextChunk:
     if len(batch) > 1:
         rows = zip(*map(cell_texts, batch), strict=True)
         return TextChunk.of(["\n".join(filter(None, parts)) for parts in rows])
-    return TextChunk.of(cell_texts(batch[0]) if isinstance(batch[0], list) else batch[0])
+    return TextChunk.of(batch[0] if is_arrow_text(batch[0]) else cell_texts(batch[0]))
 
 
-def _marked(names: list[str], columns: Batch) -> list[tuple[str, ...]]:
-    """Labels from a column of 0 and 1 for each class."""
-    meanings = dict.fromkeys(["1", "true", "yes", "x"], True)
-    meanings |= dict.fromkeys(["0", "false", "no", ""], False)
-    marks = []
-    for name, column in zip(names, map(cell_texts, columns), strict=True):
-        meant = {cell: meanings.get(class_key(cell)) for cell in set(column)}
-        if odd := [cell for cell, meaning in meant.items() if meaning is None]:
-            raise InputError(
-                f"several label columns must hold 0 or 1; {name} has {min(odd)!r:.40}."
-            )
-        marks.append([name if meant[cell] else "" for cell in column])
-    return list(zip(*marks, strict=True))
+def _label_cells(headings: list[str], columns: Batch) -> Any:
+    """From one column, from several of one name, or from a column of 0 and 1 for each class."""
+    if len(columns) == 1:
+        return columns[0] if is_arrow_text(columns[0]) else cell_values(columns[0])
+    cells = list(map(cell_texts, columns))
+    if len(set(headings)) == 1:
+        return [row if any(row) else None for row in zip(*cells, strict=True)]
+    return list(zip(*map(_marked, headings, cells), strict=True))
+
+
+def _marked(name: str, column: list[str]) -> list[str]:
+    meant = {cell: _MEANINGS.get(class_key(cell)) for cell in set(column)}
+    if odd := [cell for cell, meaning in meant.items() if meaning is None]:
+        raise InputError(f"several label columns must hold 0 or 1; {name} has {min(odd)!r:.40}.")
+    return [name if meant[cell] else "" for cell in column]
+
+
+def _blanked(cells: list[Any], rows: set[int]) -> list[Any]:
+    return ["" if at in rows else cell for at, cell in enumerate(cells)]
 
 
 def _repeated_headers(chunk: TextChunk, text: str, cells: Any, label: str) -> set[int]:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import xxhash
-from scipy import sparse
 
 from tclf.base.arrays import Array
 from tclf.base.errors import InputError
@@ -134,8 +134,12 @@ class Corpus:
 
     def labels_under(self, names: Sequence[Any]) -> Labels:
         """The labels numbered as in `names`, such as a model's classes; unseen ones follow."""
-        known = {class_key(name): name for name in names}
-        own = tuple(known.get(class_key(name), name) for name in self.labels.names)
+        spell = class_key if self.layout else str  # Labels from Python are taken at their word.
+        exact = set(names) & set(self.labels.names)
+        free = [name for name in names if name not in exact]
+        keys = Counter(map(spell, free))
+        known = {spell(name): name for name in free if keys[spell(name)] == 1}
+        own = tuple(n if n in exact else known.pop(spell(n), n) for n in self.labels.names)
         return Labels(own, self.labels.values).renumbered(list(dict.fromkeys([*names, *own])))
 
 
@@ -146,7 +150,7 @@ def _taken(columns: dict[str, list[str]], positions: Array) -> dict[str, list[st
 def _label_cells(labels: Any) -> list[Any]:
     shape = getattr(labels, "shape", [])
     if len(shape) == 2 and shape[1] > 1:
-        marks = labels.toarray() if sparse.issparse(labels) else np.asarray(labels)
+        marks = labels.toarray() if hasattr(labels, "toarray") else np.asarray(labels)
         if not np.isin(marks, (0, 1)).all():
             raise InputError("A table of labels must hold only 0 and 1, with a column a class.")
         names = list(getattr(labels, "columns", range(shape[1])))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from tclf.base.errors import InputError
 from tclf.corpus.decoding import read_text
-from tclf.corpus.sources import open_table
-from tclf.corpus.table import Request, Table
+from tclf.corpus.opening import open_table
+from tclf.corpus.table import DataTable, Request
 
 _HOST = "https://raw.githubusercontent.com"
 _AUTHORS = f"{_HOST}/LaCAfe/TF-IDFC-RF/d3bfa8c0325949f467a529db6b8f9eab63fd5a61"
@@ -37,7 +37,7 @@ _IN_ENGLISH = {"objetivas": "objective", "subjetivas": "subjective"}
 
 
 @contextmanager
-def open_named(name: str) -> Iterator[Table]:
+def open_named(name: str) -> Iterator[DataTable]:
     path = fetch(name)
     if path.suffix == ".zip":
         with open_table(path, Request()) as table:
@@ -47,7 +47,7 @@ def open_named(name: str) -> Iterator[Table]:
     # Backslash escapes stay in the text, as they did when the paper's tables were made.
     pairs = (line.rsplit("##,##", 1) for line in read_text(path).split("\n")[1:] if line)
     rows = ((text[1:-1], _IN_ENGLISH.get(label, label)) for text, label in pairs)
-    yield Table.of_rows("public corpus", ["text", "label"], rows)
+    yield DataTable.of_rows("public corpus", ["text", "label"], rows)
 
 
 def location(name: str) -> Path:

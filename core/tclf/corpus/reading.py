@@ -3,19 +3,20 @@
 import logging
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
-from tclf.base.errors import InputError
+from tclf.base.errors import InputError, Question, naming
 from tclf.corpus import named
-from tclf.corpus.collecting import collect, joined
-from tclf.corpus.columns import choose_text, find, listed
+from tclf.corpus.collecting import CorpusBuilder, joined
+from tclf.corpus.columns import ColumnChooser
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.formats.dialect import DELIMITERS
-from tclf.corpus.sources import open_table, shown
-from tclf.corpus.table import Column, Request, Table
+from tclf.corpus.names import listed
+from tclf.corpus.opening import open_table, shown
+from tclf.corpus.table import Batch, Column, DataTable, Request, cell_values
 from tclf.corpus.texts import Texts
 
 log = logging.getLogger("tclf")
@@ -35,37 +36,45 @@ def read(
     sheet: str | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
-    keep: Sequence[str] = (),
+    keep: str | Sequence[str] = (),
+    like: Mapping[str, Any] | None = None,
+    plugins: Sequence[str | Path] | None = None,
 ) -> Corpus:
     """Read labelled texts from a file or folder, "-" for standard input, or a corpus name.
 
     The format, encoding, delimiter and columns are found unless given. Several `text` columns
     are joined. The columns in `keep` come back as strings in `Corpus.columns`; "all" keeps
     every other column. A list of sources with one layout is read as one corpus.
+    `like` is the `layout` of another corpus, whose columns are used if this has them.
+    `plugins` are files with readers of your own.
     """
     sources = list(map(_located, source if isinstance(source, list | tuple) else [source]))
     if not sources:
         raise InputError("Give at least one file to read.")
-    source, keep = sources[0], listed(keep)
-    request = Request(text, label, keep, None, sheet, encoding, delimiter)
-    with ExitStack() as stack:
-
-        def tables() -> Iterator[Table]:
-            for source in sources:
-                stack.close()
-                yield stack.enter_context(_open(source, request))
-
-        corpus = collect(_name(source), tables(), request, label_separator)
+    source, keep, like = sources[0], listed(keep), like or {}
+    label_separator = label_separator or like.get("label_separator")
+    request = Request(
+        text=text,
+        label=label,
+        label_separator=label_separator,
+        keep=keep,
+        sheet=sheet,
+        encoding=encoding,
+        delimiter=delimiter,
+        trained_text=listed(like.get("text")),
+        trained_label=like.get("label"),
+        plugins=plugins or (),
+    )
+    corpus = _collected(sources, request)
     options = {"text": text, "label": label, "label_separator": label_separator, "keep": keep}
     options |= {"sheet": sheet, "encoding": encoding, "delimiter": delimiter}
     corpus.origin = {"source": sources if len(sources) > 1 else source}
     corpus.origin |= {key: value for key, value in options.items() if value}
-    classes = len(corpus.labels.names)
-    log.info(
-        f"Read {len(corpus):,} texts in {classes:,} class{'es' * (classes != 1)}"
-        f"{', multi-label,' * corpus.labels.multilabel} from {', '.join(map(_shown, sources))} "
-        f"({_described(corpus.layout)})."
-    )
+    count = len(corpus.labels.names)
+    classes = "1 class" if count == 1 else f"{count:,} classes"
+    classes += ", multi-label," if corpus.labels.multilabel else ""
+    files, layout = ", ".join(map(_shown, sources)), _described(corpus.layout)
+    log.info(f"Read {len(corpus):,} texts in {classes} from {files} ({layout}).")
     for note in corpus.notes:
         log.warning(note)
     if source == str(_SAMPLE):
@@ -89,30 +98,74 @@ def stream_texts(
     encoding: str | None = None,
     delimiter: str | None = None,
     hint: str | Sequence[str] | None = None,
+    plugins: Sequence[str | Path] | None = None,
 ) -> Iterator[tuple[Texts, list[Column]]]:
     """Every row's text and `keep` columns, in order, a few megabytes at a time.
 
-    `hint` names text columns to use if the input has them.
+    `hint` names the model's text columns. There is always a batch, if only an empty one.
     """
-    source, keep, count = _located(source), listed(keep), 0
-    request = Request(text, None, keep, hint, sheet, encoding, delimiter, labelled=False)
+    source, count = _located(source), 0
+    request = Request(
+        text=text,
+        keep=listed(keep),
+        sheet=sheet,
+        encoding=encoding,
+        delimiter=delimiter,
+        trained_text=listed(hint),
+        labelled=False,
+        plugins=plugins or (),
+    )
     with _open(source, request) as table:
-        texts = choose_text(table, request) if table.sample or not table.whole else []
-        if keep == ["all"]:
-            kept, keep = list(range(len(table.names))), table.names
-        else:
-            kept = [find(table, [name], "--keep")[0] for name in keep if texts]
-        for batch in table.read(texts + kept) if texts else ():
-            if size := len(batch[0]):
-                count += size
-                values = (c if isinstance(c, list) else c.to_pylist() for c in batch[len(texts) :])
-                yield Texts([joined(batch[: len(texts)])]), list(map(Column, keep, values))
+        chooser = ColumnChooser(table, request)
+        texts = chooser.text() if table.sample or not table.whole else []
+        everything = request.keep == ["all"] and "all" not in table.names
+        kept = list(range(len(table.names))) if everything else []
+        if request.keep and table.names and not everything:
+            kept = chooser.find(request.keep, "--keep")
+        for batch, columns in _with_kept(table, texts, kept, everything) if texts else ():
+            if len(batch[0]):
+                count += len(batch[0])
+                yield Texts([joined(batch)]), columns
         if not count:
-            yield Texts([]), [Column(name, []) for name in keep]
-    layout = _described(table.layout(texts))
-    log.info(f"Read {count:,} text{'s' * (count != 1)} from {_shown(source)} ({layout}).")
+            yield Texts([]), [Column((table.header or table.names)[at], []) for at in kept]
+    layout = _described(table.layout() | {"text": table.spelled(texts)})
+    log.info(
+        f"Read {count:,} {'text' if count == 1 else 'texts'} from {_shown(source)} ({layout})."
+    )
     for note in table.notes:
         log.warning(note)
+
+
+def _with_kept(
+    table: DataTable, texts: list[int], kept: list[int], everything: bool
+) -> Iterator[tuple[Batch, list[Column]]]:
+    if everything and table.read_all:
+        yield from table.read_all(texts)
+        return
+    names = [(table.header or table.names)[at] for at in kept]
+    for batch in table.read(texts + kept):
+        values = batch[len(texts) :]
+        values = values if "Parquet" in table.format else list(map(cell_values, values))
+        yield batch[: len(texts)], list(map(Column, names, values))
+
+
+def _collected(sources: list[str], request: Request) -> Corpus:
+    builder = CorpusBuilder(request)
+    # A source is open while its rows are taken, so that an error among them names it.
+    with ExitStack() as current:
+
+        def tables() -> Iterator[DataTable]:
+            for source in sources:
+                current.close()
+                yield current.enter_context(_open(source, builder.request))
+
+        builder.add(tables())
+    try:
+        with naming(", ".join(map(_shown, sources))):
+            return builder.finish(_name(sources[0]))
+    except Question as question:
+        question.source = sources[0]
+        raise
 
 
 def _located(source: object) -> str:
@@ -122,7 +175,7 @@ def _located(source: object) -> str:
     return str(_SAMPLE) if path == "sample" and not Path(path).exists() else path
 
 
-def _open(source: str, request: Request) -> AbstractContextManager[Table]:
+def _open(source: str, request: Request) -> AbstractContextManager[DataTable]:
     path = Path(source)
     if source in named.CORPORA and not path.exists():
         return named.open_named(source)
@@ -157,5 +210,9 @@ def described_format(layout: dict[str, Any]) -> str:
 
 def _described(layout: dict[str, Any]) -> str:
     chosen = {"text": ",".join(layout["text"]), "label": layout.get("label")}
-    roles = [f"{role}: {'column ' * n.isdigit()}{n}" for role, n in chosen.items() if n]
+    roles = [
+        f"{role}: column {name}" if name.isdigit() else f"{role}: {name}"
+        for role, name in chosen.items()
+        if name
+    ]
     return "; ".join([described_format(layout), *roles])

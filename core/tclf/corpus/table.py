@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from tclf.corpus.decoding import TextFile
+from tclf.corpus import names
 from tclf.corpus.texts import CHUNK_BYTES, is_missing
 
 SAMPLE_ROWS = 2000
+_CELL_BYTES = 50
 Row = Sequence[Any]
 Batch = list[Any]
-"""The wanted columns of some rows. Each is a list, or an Arrow array of strings without nulls."""
+"""The wanted columns of some rows. Each is a list or an Arrow array."""
 
 
 class Column(NamedTuple):
@@ -27,19 +29,34 @@ class Column(NamedTuple):
 class Request:
     text: str | Sequence[str] | None = None
     label: str | None = None
+    label_separator: str | None = None
     keep: Sequence[str] = ()
-    hint: str | Sequence[str] | None = None
-    """Text columns to use if the file has them."""
     sheet: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
+    trained_text: Sequence[str] = ()
+    """The text columns of the data that this should be like, such as a model's."""
+    trained_label: str | None = None
     labelled: bool = True
+    plugins: Sequence[str | Path] = ()
+
+    @property
+    def asked(self) -> set[str]:
+        """The names by which the user or the model calls for columns."""
+        options = self.text, self.label, self.keep, self.trained_text, self.trained_label
+        asked = {names.key(name) for option in options for name in names.listed(option)}
+        return {name for name in asked if not name.isdigit()} - {"all"}
+
+    @property
+    def known(self) -> set[str]:
+        return self.asked | names.USUAL
 
 
 @dataclass
-class Table:
+class DataTable:
     format: str
     names: list[str]
+    """A column with no name goes by its number."""
     sample: Sequence[Row]
     """The first rows, each as long as `names`."""
     read: Callable[[list[int]], Iterator[Batch]]
@@ -48,42 +65,56 @@ class Table:
     """Whether the sample is every row."""
     details: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    file: TextFile | None = None
-    """What is being read, if that is text. Its encoding may be known only at its end."""
+    label: str | None = None
+    """The label column, if the format says which that is."""
+    header: Sequence[str] = ()
+    """The names as the file spells them, if that differs."""
+    read_all: Callable[[list[int]], Iterator[tuple[Batch, list[Column]]]] | None = None
+    """`read` with the file's own columns beside it, where `names` has nested ones too."""
 
     @classmethod
-    def of_rows(cls, format: str, names: list[str], rows: Iterable[Row], **more: Any) -> "Table":
-        first, whole, batches = peek(row_batches(rows))
+    def of_batches(
+        cls, format: str, names: list[str], batches: Iterator[tuple[list[Row], bool]], **more: Any
+    ) -> "DataTable":
+        """From what `row_batches` gives."""
+        first, whole = next(batches, ([], True))
 
         def read(wanted: list[int]) -> Iterator[Batch]:
-            return (columns_at(batch, wanted) for batch in batches)
+            return (columns_at(rows, wanted) for rows, _ in chain([(first, whole)], batches))
 
         return cls(format, names, first, read, whole, **more)
 
-    def layout(self, text: list[int]) -> dict[str, Any]:
-        encoding = {"encoding": self.file.encoding or "utf-8"} if self.file else {}
-        columns = {"columns": self.names, "text": [self.names[at] for at in text]}
-        return {"format": self.format} | encoding | self.details | columns
+    @classmethod
+    def of_rows(
+        cls, format: str, names: list[str], rows: Iterable[Row], **more: Any
+    ) -> "DataTable":
+        return cls.of_batches(format, names, row_batches(rows), **more)
+
+    def spelled(self, positions: Sequence[int]) -> list[str]:
+        """What to call these columns so that they, and no others, are found again."""
+        chosen = [self.names[at] for at in positions]
+        exact = [chosen.count(name) == self.names.count(name) for name in chosen]
+        found = zip(positions, chosen, exact, strict=True)
+        return list(dict.fromkeys(name if own else str(at + 1) for at, name, own in found))
+
+    def layout(self) -> dict[str, Any]:
+        return {"format": self.format} | self.details | {"columns": self.names}
 
 
-def peek(batches: Iterator[list[Any]]) -> tuple[list[Any], bool, Iterator[list[Any]]]:
-    """The first batch, whether it is the only one, and all of them."""
-    ahead = list(islice(batches, 2))
-    return ahead[0] if ahead else [], len(ahead) < 2, chain(ahead, batches)
-
-
-def row_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """Rows in batches of a few megabytes."""
+def row_batches(
+    rows: Iterable[Row], caught_up: Callable[[], bool] | None = None
+) -> Iterator[tuple[list[Row], bool]]:
+    """Rows in batches of a few megabytes, each with whether it is known to be the last."""
     batch, size = [], 0
     for row in rows:
         batch.append(row)
         for cell in row:
-            size += len(cell) + 50 if type(cell) is str else 50
-        if size > CHUNK_BYTES:
-            yield batch
+            size += len(cell) + _CELL_BYTES if type(cell) is str else _CELL_BYTES
+        if size > CHUNK_BYTES or (caught_up and caught_up()):
+            yield batch, False
             batch, size = [], 0
     if batch:
-        yield batch
+        yield batch, True
 
 
 def columns_at(rows: Sequence[Row], wanted: list[int]) -> Batch:
@@ -103,7 +134,19 @@ def cell_text(cell: Any) -> str:
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
+def is_arrow_text(column: Any) -> bool:
+    strings = not isinstance(column, list) and str(column.type) in ("string", "large_string")
+    return strings and not column.null_count
+
+
+def cell_values(column: Any) -> list[Any]:
+    if isinstance(column, list):
+        return column
+    # Python's own dates and times hold neither nanoseconds nor distant years.
+    timed = str(column.type).startswith(("time", "date", "duration"))
+    return list((column.cast("string") if timed else column).to_pylist())
+
+
 def cell_texts(column: Any) -> list[str]:
-    if not isinstance(column, list):
-        return column.to_pylist()
-    return column if set(map(type, column)) == {str} else list(map(cell_text, column))
+    cells = cell_values(column)
+    return cells if set(map(type, cells)) == {str} else list(map(cell_text, cells))

@@ -1,5 +1,6 @@
 """Texts as UTF-8 buffers, held on disk once there are many."""
 
+import logging
 import tempfile
 import threading
 import weakref
@@ -94,11 +95,12 @@ class Texts:
         """From any sequence, iterator, array or column. Missing values become empty texts."""
         if isinstance(texts, Texts):
             return texts
-        if not isinstance(texts, list | tuple):
-            texts = column_values(texts, "texts")
-            if hasattr(texts, "to_pylist"):
-                return cls(map(TextChunk.of, getattr(texts, "chunks", [texts])), spool=False)
-        return cls(_packed(iter(texts)), spool=not isinstance(texts, list | tuple))
+        spool = not isinstance(texts, list | tuple)
+        texts = column_values(texts, "texts") if spool else texts
+        if not hasattr(texts, "to_pylist"):
+            return cls(_packed(iter(texts)), spool)
+        warn_of_missing(texts.null_count)
+        return cls(map(TextChunk.of, getattr(texts, "chunks", [texts])), spool=False)
 
     def __len__(self) -> int:
         return self._starts[-1]
@@ -206,9 +208,20 @@ def _encode(value: Any) -> bytes:
     return value.encode(errors="replace")
 
 
+def warn_of_missing(count: int) -> None:
+    if count:
+        logging.getLogger("tclf").warning(
+            f"Missing texts (None or NaN) are taken as empty: {count:,}. If you joined columns "
+            'with +, fill each with "" first, or a blank in one blanks them all.'
+        )
+
+
 def _packed(values: Iterator[Any]) -> Iterator[TextChunk]:
-    count = 1024
+    count, missing = 1024, 0
     while batch := list(islice(values, count)):
         chunk = TextChunk.of(batch)
+        empty = np.flatnonzero(chunk.offsets[1:] == chunk.offsets[:-1])
+        missing += sum(is_missing(batch[at]) for at in empty.tolist())
         yield chunk
         count = min(count * CHUNK_BYTES // (len(chunk.data) + 1) + 1, 1 << 16)
+    warn_of_missing(missing)

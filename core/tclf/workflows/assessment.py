@@ -2,17 +2,14 @@
 
 import logging
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from tclf.base.arrays import Array
-from tclf.base.errors import InputError
 from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
-from tclf.corpus.reading import read
 from tclf.model.calibrating import calibration_error
 from tclf.model.model import Model
 from tclf.validation.design import some
@@ -82,17 +79,3 @@ class Assessment:
                 for label, predicted, count in self.confusions()
             ],
         }
-
-
-def read_like(model: Model, source: str, columns: dict[str, Any], **options: Any) -> Corpus:
-    """Labelled texts in the given columns, or else in those that the model was trained on."""
-    remembered = {
-        role: name for role, name in model.form.columns.items() if not "".join(name).isdigit()
-    }
-    try:
-        return read(source, **remembered | columns, **options)
-    except InputError:
-        read_once = source == "-" or Path(source).is_fifo()
-        if read_once or remembered.keys() <= columns.keys():
-            raise
-    return read(source, **columns, **options)

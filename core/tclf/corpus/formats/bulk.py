@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from tclf.corpus.decoding import RETURNS, Block
+from tclf.corpus.decoding import RETURNS
 from tclf.corpus.formats.dialect import Dialect
+from tclf.corpus.stream import Block, Stream
 from tclf.corpus.table import Batch
 
 _BLOCKS_AHEAD = 2
@@ -23,7 +24,7 @@ def suits(dialect: Dialect) -> bool:
 
 
 def read(
-    blocks: Iterator[Block], dialect: Dialect, width: int, wanted: list[int]
+    file: Stream, blocks: Iterator[Block], dialect: Dialect, width: int, wanted: list[int]
 ) -> Generator[Batch, None, Iterator[Block]]:
     """Yields batches for as long as the file is regular. Returns the blocks that are left."""
     from concurrent.futures import ThreadPoolExecutor
@@ -32,7 +33,10 @@ def read(
     rest = Block(0, b"")
     with ThreadPoolExecutor(_BLOCKS_AHEAD) as pool:
         while True:
-            while len(pending) <= _BLOCKS_AHEAD and (block := next(blocks, None)):
+            # Rows that are ready must not wait for a pipe's next.
+            while len(pending) <= (0 if file.paused else _BLOCKS_AHEAD):
+                if (block := next(blocks, None)) is None:
+                    break
                 rows, rest = _whole_rows(rest, block, dialect)
                 pending.append((rows, pool.submit(_parse, rows.data, dialect, width, wanted)))
             if not pending or (batches := pending[0][1].result()) is None:

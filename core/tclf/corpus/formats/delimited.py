@@ -1,112 +1,139 @@
 """CSV and TSV, and plain lines with one text on each."""
 
 import csv
-import io
+import re
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from tclf.base.errors import InputError
-from tclf.corpus import limits
-from tclf.corpus.columns import TEXT_NAMES, is_named
-from tclf.corpus.decoding import Block, TextFile
+from tclf.corpus import limits, names, stream
 from tclf.corpus.formats import bulk
-from tclf.corpus.formats.dialect import DELIMITERS, Dialect, Trial, detect, named_delimiter
-from tclf.corpus.header import asked_names, find_header, known_names, usual_width
-from tclf.corpus.table import Batch, Request, Table, columns_at, row_batches
+from tclf.corpus.formats.dialect import (
+    Dialect,
+    Trial,
+    find_delimiter,
+    find_quoting,
+    named_delimiter,
+)
+from tclf.corpus.header import Header, find_header, heads_one_column
+from tclf.corpus.source import DataSource
+from tclf.corpus.stream import Block
+from tclf.corpus.table import SAMPLE_ROWS, Batch, DataTable, columns_at, row_batches
 
 SUFFIXES = (".csv", ".tsv", ".tab")
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
+_CODE = re.compile(r"[-+]?\d+|\w+(__|:)\S+")
+_FEW_LINES = 20
+_ARROW_BLOCKS = 4
+"""Importing Arrow takes longer than reading this many blocks without it."""
 
 
-def read(file: TextFile, suffix: str, request: Request) -> Table:
-    delimiter = named_delimiter(request.delimiter) if request.delimiter else None
-    if request.labelled or delimiter:
-        trial = _trial(file, delimiter)
-    elif found := _columns_to_predict(file, suffix, request):
-        trial = found
-    else:
-        return _one_column(file, suffix, request)
-    names, start, notes = find_header(trial.rows, request)
-    dialect, width = trial.dialect, len(names)
-    if file.whole and trial.misfits:  # A broken line is a likelier cause than what follows from it.
-        for _ in _rows(
-            dialect, _from_line([Block(1, file.head.encode())], trial.ends[start]), width
-        ):
-            pass
+def read(source: DataSource) -> DataTable:
+    """The reader of last resort: whatever else is text is a table, or one text a line."""
+    request = source.request
+    if not source.head.strip() and source.labelled:
+        source.decoder.judge(source.start)
+        raise InputError("it is empty.")
+    if not source.whole and len(Trial(Dialect(","), source, _FEW_LINES).rows) < _FEW_LINES:
+        source.look_ahead(_ARROW_BLOCKS * stream.BLOCK_BYTES)
+    hint = _EXCEL_HINT.match(source.head)
+    stated = request.delimiter or (hint and hint[1])
+    trial = find_quoting(source, named_delimiter(stated) if stated else find_delimiter(source))
+    if not trial.fits and (
+        trial.dialect.delimiter == " " if stated else _starts_with_codes(source)
+    ):
+        rows = (line.strip().partition(" ")[::2] for line in source.lines())
+        return source.table("label, space, text", ["label", "text"], rows)
+    skipped = 1 if hint else 0
+    header = find_header(trial.rows[skipped:SAMPLE_ROWS], request)
+    header = header._replace(start=header.start + skipped)
+    if len(header.cells) > 1 and (source.labelled or stated or _is_table(source, trial, header)):
+        return _table(source, trial, header)
+    if source.labelled and trial.broken:
+        _check_head(source, trial, header)
+    return _one_column(source)
+
+
+def _is_table(source: DataSource, trial: Trial, header: Header) -> bool:
+    """Texts to predict have columns only on good evidence, since plain lines hold commas too."""
+    named = [names.is_among(cell, source.request.known) for cell in header.cells]
+    spaced = trial.dialect.padded or any(cell.startswith(" ") for cell in header.cells)
+    saved_as_table = source.suffix in SUFFIXES or trial.dialect.delimiter == "\t"
+    rows = [row for row in trial.rows[header.start :] if row]
+    misfits = sum(len(row) != len(header.cells) for row in rows)
+    regular = misfits <= (len(rows) // 20 if source.suffix in SUFFIXES else 0)
+    if all(named) or (any(named) and not spaced):
+        return regular or saved_as_table or header.start == 1
+    if trial.is_prose or (trial.dialect.padded and ', "' not in source.head):
+        return False
+    return regular and (saved_as_table or header.start == 1)
+
+
+def _starts_with_codes(source: DataSource) -> bool:
+    """Whether every line starts with one of a few codes, such as 3 or class__spam, and a space."""
+    lines = [line.partition(" ") for line in source.head.split("\n", SAMPLE_ROWS)[:-1] if line]
+    codes = Counter(code for code, _, _ in lines)
+    few = source.labelled and 0 < 2 * len(codes) <= len(lines)
+    return few and all(map(_CODE.fullmatch, codes)) and any(text for _, _, text in lines)
+
+
+def _table(source: DataSource, trial: Trial, header: Header) -> DataTable:
+    dialect, width = trial.dialect, len(header.cells)
+    if not trial.fits:
+        _check_head(source, trial, header)
 
     def batches(wanted: list[int]) -> Iterator[Batch]:
-        blocks = _from_line(file.blocks(), trial.ends[start])
-        # Importing Arrow takes longer than reading a few megabytes without it.
-        repays = not file.small or (not file.whole and "pyarrow" in sys.modules)
-        if repays and bulk.suits(dialect) and width > 1:
-            blocks = yield from bulk.read(blocks, dialect, width, wanted)
-        for rows in row_batches(_rows(dialect, blocks, width, wanted[0], request.labelled)):
-            yield columns_at(rows, wanted)
+        blocks = _from_line(source.blocks(), trial.ends[header.start])
+        large = (source.size or sys.maxsize) > _ARROW_BLOCKS * stream.BLOCK_BYTES
+        repays = not source.whole and not source.paused and (large or "pyarrow" in sys.modules)
+        if repays and bulk.suits(dialect):
+            blocks = yield from bulk.read(source, blocks, dialect, width, wanted)
+        rows = _rows(source, dialect, blocks, width, wanted[0])
+        for batch, _ in row_batches(rows, source.caught_up if source.live else None):
+            yield columns_at(batch, wanted)
 
-    sample = [(row + [""] * width)[:width] for row in trial.rows[start:] if row]
-    details = {"delimiter": dialect.delimiter}
+    sample = [(row + [""] * width)[:width] for row in trial.rows[header.start :] if row]
     format = "TSV" if dialect.delimiter == "\t" else "CSV"
-    return Table(format, names, sample, batches, file.whole, details, notes)
+    details = {"delimiter": dialect.delimiter}
+    return DataTable(
+        format,
+        header.names,
+        sample,
+        batches,
+        source.whole,
+        details,
+        header.notes,
+        None,
+        header.cells,
+    )
 
 
-def _trial(file: TextFile, delimiter: str | None) -> Trial:
-    trial = detect(file.head, file.whole, delimiter)
-    if len(trial.rows) < 20 and not file.whole:  # The texts are very long.
-        file.look_ahead()
-        return detect(file.head, file.whole, delimiter)
-    return trial
+def _check_head(source: DataSource, trial: Trial, header: Header) -> None:
+    """A broken line is a likelier cause than what would follow from it, so it is named first."""
+    if source.whole or trial.broken:
+        blocks = _from_line([Block(1, source.head.encode())], trial.ends[header.start])
+        for _ in _rows(source, trial.dialect, blocks, len(header.cells)):
+            pass
 
 
-def _columns_to_predict(file: TextFile, suffix: str, request: Request) -> Trial | None:
-    """Unlabelled input has columns only on good evidence, since plain lines hold commas too."""
-    known, lines = known_names(request), file.head.lstrip().split("\n", 30)[:30]
-    if not any(mark in line for line in lines for mark in DELIMITERS):
-        return None
-    if is_named(lines[0].strip("\"' "), known) and not file.head.count("\t") > 1:
-        return None
-    if suffix not in SUFFIXES and not any(
-        mark in lines[0] and (mark == "\t" or _names_columns(lines[0].split(mark), known))
-        for mark in DELIMITERS
-    ):
-        return None
-    trial = _trial(file, None)
-    if usual_width(trial.rows) == 1 and len(next(filter(None, trial.rows), [])) < 2:
-        return None
-    header = find_header(trial.rows, request)
-    if any(is_named(name, known) for name in header.names):
-        return trial if len(header.names) > 1 else None
-    # Prose puts a space after its commas, and programs do not.
-    prose = all(cell.startswith(" ") for row in trial.rows for cell in row[1:])
-    ragged = trial.misfits > (len(trial.rows) // 20 if suffix in SUFFIXES else 0)
-    return None if prose or ragged else trial
-
-
-def _names_columns(cells: list[str], known: set[str]) -> bool:
-    named = [is_named(cell.strip("\"' "), known) for cell in cells]
-    return all(named) or (any(named) and not any(cell.startswith(" ") for cell in cells))
-
-
-def _one_column(file: TextFile, suffix: str, request: Request) -> Table:
+def _one_column(source: DataSource) -> DataTable:
     """Every line is a text, blank ones too. Quotes count only in a CSV file or under a header."""
-    lines = file.head.split("\n", 200)[:200]
-    first = lines[0].strip("\"' ")
-    headed = is_named(first, asked_names(request) | ({"text"} if suffix == ".txt" else TEXT_NAMES))
-    if suffix in SUFFIXES and first and not headed:
-        headed = find_header([[line.strip('"')] for line in lines], request).start == 1
-    dialect = Dialect("\t" if suffix == ".tsv" else ",")
+    first = source.head.partition("\n")[0].strip("\"' ")
+    headed = heads_one_column(first, source.request)
+    skipped, notes = (1 if headed else 0), []
+    if not headed and names.is_among(first, names.TEXT) and source.suffix in SUFFIXES:
+        notes.append(f"The first row, {first!r}, is a text. If it is a header, add --text {first}.")
+    dialect = Dialect("\t" if source.suffix == ".tsv" else ",")
     rows: Iterable[list[str]]
-    blocks = _from_line(file.blocks(), int(headed))
-    if (headed or suffix in SUFFIXES) and _parses(dialect, file):
-        rows = ([dialect.delimiter.join(row)] for _, row in _records(dialect, blocks))
+    if (headed or source.suffix in SUFFIXES) and not Trial(dialect, source).broken:
+        records = _records(source, dialect, _from_line(source.blocks(), skipped))
+        rows = ([dialect.delimiter.join(row)] for _, row in records)
     else:
-        rows = ([line] for block in blocks for line in block.lines())
+        rows = ([line] for line in islice(source.lines(), skipped, None))
     format = "CSV" if headed else "one text a line"
-    return Table.of_rows(format, [first if headed else "text"], rows)
-
-
-def _parses(dialect: Dialect, file: TextFile) -> bool:
-    trial = Trial.of(dialect, file.head, file.whole)
-    return trial.ends[-1] >= file.head.count("\n") * (1 if file.whole else 0.9)
+    return source.table(format, [first if headed else "text"], rows, notes=notes)
 
 
 def _from_line(blocks: Iterable[Block], skipped: int) -> Iterator[Block]:
@@ -118,12 +145,13 @@ def _from_line(blocks: Iterable[Block], skipped: int) -> Iterator[Block]:
             yield block
 
 
-def _records(dialect: Dialect, blocks: Iterator[Block]) -> Iterator[tuple[int, list[str]]]:
+def _records(
+    source: DataSource, dialect: Dialect, blocks: Iterator[Block]
+) -> Iterator[tuple[int, list[str]]]:
     """Each row, with the line on which it starts."""
     if (first := next(blocks, None)) is None:
         return
-    texts = (io.StringIO(block.text()) for block in chain([first], blocks))
-    reader, line = dialect.reader(chain.from_iterable(texts)), first.line
+    reader, line = dialect.reader(source.lines_of(chain([first], blocks))), first.line
     try:
         for row in reader:
             yield line, row
@@ -138,13 +166,13 @@ def _records(dialect: Dialect, blocks: Iterator[Block]) -> Iterator[tuple[int, l
 
 
 def _rows(
-    dialect: Dialect, blocks: Iterator[Block], width: int, text: int = 0, labelled: bool = True
+    source: DataSource, dialect: Dialect, blocks: Iterator[Block], width: int, text: int = 0
 ) -> Iterator[list[str]]:
-    for line, row in _records(dialect, blocks):
+    for line, row in _records(source, dialect, blocks):
         if len(row) != width:
-            if not "".join(row).strip() and (labelled or width > 1):
+            if not "".join(row).strip():
                 continue
-            if "".join(row[width:]).strip() or 0 < len(row) <= text:
+            if "".join(row[width:]).strip() or len(row) <= text:
                 raise InputError(
                     f"line {line:,} should have {width} cells, not {len(row)}. Put quotes "
                     f"around any text that holds {dialect.delimiter!r} or a line break."

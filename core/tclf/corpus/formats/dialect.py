@@ -1,18 +1,20 @@
-"""How a delimited file separates and quotes its cells."""
+"""How a delimited file separates and quotes its cells: one way, from its first row to its last."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable
-from functools import cache, partial
+from itertools import islice
 from typing import Any, NamedTuple
 
-from tclf.base.errors import InputError
-from tclf.corpus import limits
+from tclf.base.errors import InputError, Question
+from tclf.corpus import limits, names
 from tclf.corpus.header import usual_width
+from tclf.corpus.source import DataSource
 
 DELIMITERS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "pipe"}
-_SNIFFED_CHARACTERS = 30_000
+_FIRST_ROWS = 200
+_QUOTED_CELLS = re.compile(rb'(?:(?:"(?:[^"\t]++|"")*+"|[^"\t]*+)(?:\t|\r*$))++')
 
 
 class Dialect(NamedTuple):
@@ -35,32 +37,33 @@ class Dialect(NamedTuple):
         )
 
 
-class Trial(NamedTuple):
+class Trial:
     """The start of a file, read in one dialect."""
 
-    dialect: Dialect
-    rows: list[list[str]]
-    ends: list[int]
-    """How many lines had been read by the end of each row."""
-    misfits: int
-    """Lines that could not be read, and rows of an unusual width."""
-
-    @classmethod
-    def of(cls, dialect: Dialect, head: str, whole: bool) -> "Trial":
-        reader, rows, ends, unread = dialect.reader(io.StringIO(head)), [], [0], 0
+    def __init__(self, dialect: Dialect, source: DataSource, most: int | None = None) -> None:
+        self.dialect = dialect
+        self.rows: list[list[str]] = []
+        self.ends = [0]
+        """How many lines had been read by the end of each row."""
+        self.broken = False
+        reader = dialect.reader(io.StringIO(source.head))
         try:
-            for row in reader:
-                rows.append(row)
-                ends.append(reader.line_num)
+            for row in islice(reader, most):
+                self.rows.append(row)
+                self.ends.append(reader.line_num)
         except csv.Error as error:
-            if whole or "end of data" not in str(error):
-                unread = head.count("\n") + 1 - ends[-1]
-        width = usual_width(rows)
-        return cls(dialect, rows, ends, unread + sum(len(r) != width for r in rows if any(r)))
+            self.broken = source.whole or "end of data" not in str(error)
+        self.width = usual_width(self.rows)
+        self.misfits = sum(len(row) != self.width for row in self.rows if any(row))
 
     @property
-    def is_table(self) -> bool:
-        return not self.misfits and usual_width(self.rows) > 1
+    def fits(self) -> bool:
+        return self.width > 1 and not self.misfits and not self.broken
+
+    @property
+    def is_prose(self) -> bool:
+        """People put a space after a comma, and programs do not."""
+        return all(cell.startswith(" ") for row in self.rows for cell in row[1:])
 
 
 def named_delimiter(name: str) -> str:
@@ -70,55 +73,81 @@ def named_delimiter(name: str) -> str:
     return found
 
 
-def detect(head: str, whole: bool, delimiter: str | None) -> Trial:
-    if delimiter:
-        return _best_quoting(head, whole, delimiter)
-    # Loading the sniffer takes longer than reading most files, so it is spared the plain ones.
-    first, start = head.lstrip().partition("\n")[0], head[:_SNIFFED_CHARACTERS].replace("\0", "")
-    trial = cache(partial(_best_quoting, head, whole))
-    if len(plain := [mark for mark in DELIMITERS if mark in first and trial(mark).is_table]) == 1:
-        return trial(plain[0])
-    from clevercsv import Detector
+def find_delimiter(source: DataSource) -> str:
+    """The mark under which the first rows are most regular."""
+    marks = [mark for mark in DELIMITERS if mark in source.head]
+    if len(marks) < 2:
+        return marks[0] if marks else ","
 
-    sniffed = Detector().detect(start, delimiters=list(DELIMITERS))
-    # It sees too little of a file with long texts, so its choice must also fit best.
-    marks = [(sniffed and sniffed.delimiter) or ",", *(m for m in DELIMITERS if m in head)]
-    return min(map(trial, marks), key=lambda found: (usual_width(found.rows) == 1, found.misfits))
+    def doubts(mark: str) -> tuple[Any, ...]:
+        trial = Trial(Dialect(mark, None), source, _FIRST_ROWS)
+        trial = trial if trial.fits else _quoted(source, mark, _FIRST_ROWS)
+        cells = trial.rows[0] if trial.rows else []
+        named = len(cells) > 1 and any(names.is_among(c.strip("\"'"), known) for c in cells)
+        irregular = trial.misfits / max(len(trial.rows), 1)
+        return trial.width == 1, not named, trial.broken, irregular, mark != "\t", trial.is_prose
+
+    known = source.request.known
+    (least, best), (next_least, other), *_ = sorted((doubts(mark), mark) for mark in marks)
+    if least == next_least and source.labelled and _quoted(source, best, _FIRST_ROWS).fits:
+        raise Question(
+            f"its columns could be separated by {best!r} or by {other!r}. "
+            "Say which with --delimiter.",
+            ["--delimiter", DELIMITERS[other]],
+        )
+    return best
 
 
-def _best_quoting(head: str, whole: bool, delimiter: str) -> Trial:
-    """The quoting under which most rows have the same width; of equals, the likeliest."""
-    quotes = ["'", '"'] if _always_quoted(head, delimiter, "'") else ['"', "'"]
-    styles = [Dialect(delimiter, quote) for quote in quotes]
-    styles += [Dialect(delimiter, quote, "\\") for quote in quotes if f"\\{quote}" in head]
-    if f"{delimiter} " in head and not delimiter.isspace():
-        first = head.lstrip().partition("\n")[0]
-        spaced = first.count(delimiter) == first.count(f"{delimiter} ") > 0
-        styles.insert(0 if spaced else len(styles), Dialect(delimiter, padded=True))
+def find_quoting(source: DataSource, delimiter: str) -> Trial:
     if delimiter == "\t":
-        # Most programs that write tabs quote nothing, and a stray quote would swallow rows.
-        stray = '"' in head and not _always_quoted(head, delimiter, '"')
-        styles.insert(0 if stray and quotes[0] == '"' else 2, Dialect(delimiter, None))
-    trials = []
-    for style in styles:
-        if style.quote == "'" and not re.search(f"(?m)(^|{re.escape(delimiter)})'", head):
+        plain = Trial(Dialect(delimiter, None), source)
+        if not _quotes_its_cells(source, plain.width):
+            return _single_quoted(plain, source) or plain
+    return _quoted(source, delimiter)
+
+
+def _quoted(source: DataSource, delimiter: str, most: int | None = None) -> Trial:
+    """Standard quoting, unless the file plainly has another kind."""
+    standard = Trial(Dialect(delimiter), source, most)
+    if single := _single_quoted(standard, source, most):
+        return single
+    others = []
+    if standard.is_prose or (not standard.fits and f'{delimiter} "' in source.head):
+        others.append(Dialect(delimiter, padded=True))
+    if not standard.fits and '\\"' in source.head:
+        others.append(Dialect(delimiter, escape="\\"))
+    for dialect in others:
+        trial = Trial(dialect, source, most)
+        if not trial.broken and (standard.broken or trial.misfits <= standard.misfits):
+            return trial
+    return standard
+
+
+def _single_quoted(usual: Trial, source: DataSource, most: int | None = None) -> Trial | None:
+    """An apostrophe is a quote only if most rows are so quoted, or the file fails otherwise."""
+    opened = sum(any(cell.startswith("'") for cell in row) for row in usual.rows[:_FIRST_ROWS])
+    mostly = 2 * opened > len(usual.rows[:_FIRST_ROWS])
+    overflows = usual.broken or any(len(row) > usual.width for row in usual.rows)
+    if mostly or ("'" in source.head and (overflows or (opened > 1 and usual.misfits))):
+        for escape in None, "\\":
+            trial = Trial(Dialect(usual.dialect.delimiter, "'", escape), source, most)
+            if trial.fits or (mostly and not trial.broken):
+                return trial
+    return None
+
+
+def _quotes_its_cells(source: DataSource, width: int) -> bool:
+    """Most programs that write tabs quote nothing, and a stray quote would swallow rows.
+
+    So quotes count only if a row needs them to be whole, or if none in the file is stray.
+    """
+    quoted, stray = False, False
+    for block in source.preview():
+        if b'"' not in block.data:
             continue
-        trials.append(Trial.of(style, head, whole))
-        if not trials[-1].misfits:
-            break
-    return min(trials, key=lambda trial: trial.misfits)
-
-
-def _always_quoted(head: str, delimiter: str, quote: str) -> bool:
-    """Whether this mark occurs, and only as a quoting program would write it."""
-    edge = f"[^{re.escape(delimiter)}\n]"
-    if not re.search(f"{quote}(?<!{edge}{quote})", head):
-        return False
-    cell = re.compile(f"(?<!{edge}){quote}(?:[^{quote}]++|{quote}{quote})*+{quote}(?!{edge})")
-    # A "cell" whose every line has a delimiter is more likely rows between two stray marks.
-    rest = cell.sub(lambda m: m[0] if _spans_rows(m[0], delimiter) else "", head)
-    return quote not in rest
-
-
-def _spans_rows(cell: str, delimiter: str) -> bool:
-    return "\n" in cell and cell.count(delimiter) >= cell.count("\n") and delimiter == "\t"
+        for line in block.data.split(b"\n"):
+            if b'"' in line:
+                if line.count(b"\t") != width - 1:
+                    return True
+                quoted, stray = True, stray or not _QUOTED_CELLS.fullmatch(line)
+    return quoted and not stray

@@ -1,21 +1,31 @@
-"""A folder for each class with a text in each file, or a file for each class with one a line."""
+"""Several files as one data set: a folder or a file for each class, or a table in parts."""
 
-import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
-from tclf.base.errors import InputError
+from tclf.base.errors import InputError, Question, naming
 from tclf.corpus import limits
-from tclf.corpus.decoding import TextFile, common_encoding
-from tclf.corpus.table import Request, Row, Table
+from tclf.corpus.decoding import WIDE_MARKS, Decoder, is_utf8, is_wide
+from tclf.corpus.stream import Stream
+from tclf.corpus.table import SAMPLE_ROWS, Batch, DataTable, Request, Row
 
-_BATCH_BYTES = limits.MB // 4
-_HIDDEN = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini|Icon\r", re.IGNORECASE)
-_ABOUT = re.compile(r"(.*[._-])?(readme|licen[cs]e|citation)([._-].*)?", re.IGNORECASE)
-_SPLIT = re.compile(r"(.*[._-])?(train(ing)?|test(ing)?|dev|val(id(ation)?)?)", re.IGNORECASE)
-_DATA = re.compile(r".*\.(csv|tsv|json|jsonl|ndjson|xlsx?|ods|parquet|arff|gz|zip)", re.IGNORECASE)
+_BATCH_BYTES = 4 * limits.MB
+_HEAD_BYTES = 64 * 1024
+_HIDDEN = re.compile(
+    r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini|Icon\r|_(SUCCESS|\w*metadata)", re.IGNORECASE
+)
+_ABOUT = re.compile(
+    r"(?i:(.*\.)?readme(\..*)?|licen[cs]e|citation|.*\.(ipynb|py|r|sh|pdf|png|jpe?g|bib|cff))"
+    r"|(LICEN[CS]E|CITATION|README)\b.*"
+)
+SPLIT = re.compile(r"train(?:ing)?|test(?:ing)?|dev|val(?:id(?:ation)?)?", re.IGNORECASE)
+_PART = re.compile(r"(.*[-_.])?(part|chunk|shard)[-_.]?\d+.*|.*\d+-of-\d+.*", re.IGNORECASE)
+_TABLE = re.compile(
+    r".*\.(csv|tsv|tab|json|jsonl|ndjson|xls[xmb]?|ods|parquet|arff|gz|bz2|xz|zip)", re.IGNORECASE
+)
 
 
 class Member(NamedTuple):
@@ -29,86 +39,234 @@ class Member(NamedTuple):
     def name(self) -> str:
         return "/".join(self.parts)
 
+    def head(self) -> bytes:
+        with self.open() as file:
+            start = file.read(_HEAD_BYTES)
+        return start if self.size <= _HEAD_BYTES else start[: start.rfind(b"\n") + 1]
+
 
 def is_hidden(name: str) -> bool:
     return bool(_HIDDEN.fullmatch(name))
 
 
-def contents(members: list[Member]) -> tuple[list[Member], list[str]]:
-    """The files that hold texts, without any folder that wraps them all, and a note on the rest."""
-    members = sorted(
-        (m for m in members if not any(map(is_hidden, m.parts))), key=lambda m: m.parts
-    )
-    if not members:
-        raise InputError("it holds no files.")
-    while len({m.parts[0] for m in members}) == 1 and len(members[0].parts) > 1:
-        members = [member._replace(parts=member.parts[1:]) for member in members]
-    nested = [member for member in members if len(member.parts) > 1]
-    if len({member.parts[0] for member in nested}) > 1 or len(nested) > len(members) / 2:
-        used = nested
-    else:
-        used = [m for m in members if len(m.parts) == 1 and not _ABOUT.fullmatch(m.name)] or members
-    names = {member.name for member in used}
-    others = [member.name for member in members if member.name not in names]
-    return used, [f"Files that are in no class are skipped: {_some(others)}."] if others else []
-
-
-def read(members: list[Member], request: Request) -> Table:
-    tops = list(dict.fromkeys(member.parts[0] for member in members))
-    nested = len(members[0].parts) > 1
-    stems = tops if nested else [PurePosixPath(top).stem for top in tops]
-    tables = [member.name for member in members if _DATA.fullmatch(member.name)]
-    splits = sum(bool(_SPLIT.fullmatch(stem)) for stem in stems)
-    if 2 * len(tables) > len(members) or splits > max(1, len(tops) / 2):
-        raise InputError(
-            f"it holds several data sets. Add one to the path: {_some(tables or tops)}."
+class Folder:
+    def __init__(
+        self,
+        members: list[Member],
+        request: Request,
+        decoder: Decoder,
+        open_table: Callable[[Member], AbstractContextManager[DataTable]],
+    ) -> None:
+        self.request, self.decoder, self.open_table = request, decoder, open_table
+        members = [member for member in members if not any(map(is_hidden, member.parts))]
+        if not members:
+            raise InputError("it holds no files.")
+        self.wrapper: tuple[str, ...] = ()
+        while len({m.parts[0] for m in members}) == 1 and all(m.parts[1:] for m in members):
+            self.wrapper += members[0].parts[:1]
+            members = [member._replace(parts=member.parts[1:]) for member in members]
+        self.members = sorted(_data_files(members, request), key=lambda member: member.parts)
+        skipped = sorted({m.name for m in members} - {m.name for m in self.members})
+        self.notes = (
+            [f"Files that are in no class are skipped: {_some(skipped)}."] if skipped else []
         )
-    names = ["text", "label", "file"]
-    if nested or not request.labelled:
-        format = "a folder per class" if nested else "a file per text"
-        return Table.of_rows(format, names, _documents(members, request))
-    if len(set(stems)) < len(stems):  # As in reviews.pos and reviews.neg.
-        suffixes = [PurePosixPath(top).suffix[1:] for top in tops]
-        stems = suffixes if len(set(stems)) == 1 else tops
-    return Table.of_rows("a file per class", names, _lines(members, stems, request))
+        self.nested = any(member.parts[1:] for member in self.members)
+        self.tops = list(dict.fromkeys(member.parts[0] for member in self.members))
+
+    def only_table(self, archived: bool) -> Member | None:
+        """Its one file, unless that is one document to predict."""
+        first = self.members[0]
+        is_table = self.request.labelled or _TABLE.fullmatch(first.name)
+        packed_alone = archived and not self.wrapper
+        return first if len(self.members) == 1 and (is_table or packed_alone) else None
+
+    def table(self) -> DataTable:
+        tables = [member for member in self.members if _TABLE.fullmatch(member.name)]
+        mostly_tables = 2 * len(tables) > len(self.members)
+        splits = [tuple(filter(SPLIT.fullmatch, re.split(r"[\W_]", top))) for top in self.tops]
+        split_up = len(set(filter(None, splits))) > max(1, len(set(splits)) / 2)
+        if split_up and (self.request.labelled or self.nested or mostly_tables):
+            raise self._which("it holds several data sets.")
+        if not mostly_tables and (self.nested or not self.request.labelled):
+            format = "a folder per class" if self.nested else "a file per text"
+            return DataTable.of_rows(
+                format, ["text", "label", "file"], self._documents(), notes=self.notes
+            )
+        heads = [b"" if member in tables else member.head() for member in self.members[:100]]
+        self.decoder.judge(b"\n".join(heads))
+        if len(tables) == len(self.members) or all(map(_has_its_own_labels, heads)):
+            return self._tables()
+        if tables:
+            raise self._which("it holds both tables and other files.")
+        return self._paired(heads) or self._file_per_class()
+
+    def _which(self, problem: str) -> Question:
+        likeliest = next((top for top in self.tops if "train" in top.lower()), self.tops[0])
+        if sum("train" in top.lower() for top in self.tops) > 1:
+            likeliest = "train"
+        inside = "/".join([*self.wrapper, likeliest])
+        question = Question(f"{problem} Add one to the path: {_some(self.tops)}.", inside=inside)
+        question.found = {"format": "several files", "files": self.tops}
+        return question
+
+    def _classes(self) -> list[str]:
+        """The class that each file's place or name stands for."""
+        if self.nested:  # Spark and Arrow name their folders as in label=spam.
+            return [member.parts[0].rpartition("=")[2] for member in self.members]
+        paths = [PurePosixPath(re.sub(r"\.(gz|bz2|xz)$", "", top)) for top in self.tops]
+        for labels in [path.stem for path in paths], [path.suffix[1:] for path in paths]:
+            if len(set(labels)) == len(labels):  # The second is as in reviews.pos and reviews.neg.
+                return labels
+        return self.tops
+
+    def _documents(self) -> Iterator[Row]:
+        for batch in self._batches():
+            texts = [content for _, content in batch if not _is_binary(content)]
+            self.decoder.judge(
+                b"\n".join(text for text in texts if not text.startswith(WIDE_MARKS))
+            )
+            for member, content in batch:
+                if _is_binary(content) and not self.request.encoding:
+                    raise self._not_text(member)
+                decoder = Decoder() if content.startswith(WIDE_MARKS) else self.decoder
+                text = decoder.whole(content, member.name).rstrip("\0")
+                yield text, member.parts[0] if member.parts[1:] else None, member.name
+
+    def _not_text(self, member: Member) -> Question:
+        return Question(
+            f"{member.name} is not text. Remove it or, if it is text, add --encoding NAME."
+        )
+
+    def _batches(self) -> Iterator[list[tuple[Member, bytes]]]:
+        batch, size = [], 0
+        for member in self.members:
+            if member.size > limits.TEXT_BYTES:
+                raise limits.long_text(member.name)
+            with member.open() as file:
+                batch.append((member, file.read()))
+            if (size := size + member.size) > _BATCH_BYTES or member is self.members[-1]:
+                yield batch
+                batch, size = [], 0
+
+    def _lines(self, member: Member) -> Iterator[str]:
+        with naming(member.name), member.open() as file, ExitStack() as stack:
+            stream = Stream(file, self.decoder, stack)
+            stream.member = member.name
+            yield from stream.lines()
+
+    def _paired(self, heads: list[bytes]) -> DataTable | None:
+        """A file of texts and a file of their labels, line by line."""
+        labelling = [
+            _holds_labels(m.name, head) for m, head in zip(self.members, heads, strict=False)
+        ]
+        if not any(labelling) or all(labelling):
+            return None
+        if len(self.members) != 2:
+            raise self._which(f"{self.tops[labelling.index(True)]} holds labels, but whose?")
+        texts, labels = self.members[::-1] if labelling[0] else self.members
+
+        def rows() -> Iterator[Row]:
+            cells = list(self._lines(labels))
+            count = 0
+            for count, text in enumerate(self._lines(texts), 1):
+                yield text, cells[count - 1] if count <= len(cells) else None
+            if count != len(cells):
+                raise InputError(
+                    f"{texts.name} has {count:,} lines and {labels.name} has {len(cells):,}, "
+                    "so they cannot be paired as texts and labels."
+                )
+
+        return DataTable.of_rows(
+            "texts and labels by line", ["text", "label"], rows(), notes=self.notes
+        )
+
+    def _file_per_class(self) -> DataTable:
+        def rows() -> Iterator[Row]:
+            count = 0
+            for member, label in zip(self.members, self._classes(), strict=True):
+                for line in filter(str.strip, self._lines(member)):
+                    count += 1
+                    yield line, label, member.name
+            if count <= len(self.members):
+                raise InputError(
+                    "each file holds one text, and no label. Put them in a folder per class."
+                )
+
+        return DataTable.of_rows(
+            "a file per class", ["text", "label", "file"], rows(), notes=self.notes
+        )
+
+    def _tables(self) -> DataTable:
+        """Tables of one layout, end to end. Unless they are parts, their names are a column."""
+        classes = self._classes()
+        in_parts = not self.nested and all(_PART.fullmatch(top) for top in self.tops)
+        own = (
+            [] if in_parts else [self.tops[0].partition("=")[0] if "=" in self.tops[0] else "file"]
+        )
+        sample: list[Row] = []
+        with naming(self.members[0].name), self.open_table(self.members[0]) as first:
+            columns = first.names + own
+        shown = self.members[:: len(self.members) // 20 + 1]
+        for member, label in zip(shown, classes[:: len(self.members) // 20 + 1], strict=True):
+            with self._like(first, member) as (table, places):
+                rows = table.sample[: SAMPLE_ROWS // len(shown)]
+                sample += [[*(row[at] for at in places), label][: len(columns)] for row in rows]
+
+        def read(wanted: list[int]) -> Iterator[Batch]:
+            inner = [at for at in wanted if at < len(first.names)] or [0]
+            for member, label in zip(self.members, classes, strict=True):
+                with self._like(first, member) as (table, places):
+                    for batch in table.read([places[at] for at in inner]):
+                        found = dict(zip(inner, batch, strict=True))
+                        yield [found.get(at, [label] * len(batch[0])) for at in wanted]
+                    self.notes += [f"{member.name}: {note}" for note in table.notes]
+
+        format = f"{len(self.members):,} {first.format} files"
+        return DataTable(format, columns, sample, read, True, notes=self.notes, label=first.label)
+
+    @contextmanager
+    def _like(self, first: DataTable, member: Member) -> Iterator[tuple[DataTable, list[int]]]:
+        """A table, and where it has each column of the first."""
+        with ExitStack() as stack:
+            with naming(member.name):
+                table = stack.enter_context(self.open_table(member))
+            if sorted(table.names) != sorted(first.names):
+                raise self._which(f"it holds several data sets: {member.name} has other columns.")
+            same = table.names == first.names
+            places = [at if same else table.names.index(n) for at, n in enumerate(first.names)]
+            with naming(member.name):
+                yield table, places
 
 
-def _documents(members: list[Member], request: Request) -> Iterator[Row]:
-    for batch in _batches(members):
-        encoding = request.encoding or common_encoding([content for _, content in batch])
-        for member, content in batch:
-            try:
-                yield TextFile(io.BytesIO(content), encoding).text(), member.parts[0], member.name
-            except InputError as error:
-                raise InputError(f"{member.name}: {error}") from None
+def _data_files(members: list[Member], request: Request) -> list[Member]:
+    """Those that are not about the data. Beside folders of classes, that is all at the top."""
+    nested = [member for member in members if member.parts[1:]]
+    loose = [m for m in members if not m.parts[1:] and not _ABOUT.fullmatch(m.name)]
+    if not request.labelled and not any(_TABLE.fullmatch(member.name) for member in loose):
+        return loose + nested if nested else members
+    if len({member.parts[0] for member in nested}) > 1 or len(nested) > len(members) / 2:
+        return nested
+    return loose or members
 
 
-def _batches(members: list[Member]) -> Iterator[list[tuple[Member, bytes]]]:
-    batch, size = [], 0
-    for member in members:
-        if member.size > limits.TEXT_BYTES:
-            raise limits.long_text(member.name)
-        with member.open() as file:
-            batch.append((member, file.read()))
-        if (size := size + member.size) > _BATCH_BYTES or member is members[-1]:
-            yield batch
-            batch, size = [], 0
+def _is_binary(content: bytes) -> bool:
+    if b"\0" not in content or content.startswith(WIDE_MARKS):
+        return False
+    content = content.rstrip(b"\0")
+    return b"\0" in content and (is_wide(content) or not is_utf8(content))
 
 
-def _lines(members: list[Member], labels: list[str], request: Request) -> Iterator[Row]:
-    count = 0
-    for member, label in zip(members, labels, strict=True):
-        with member.open() as file:
-            try:
-                for block in TextFile(file, request.encoding).blocks():
-                    lines = [line for line in block.lines() if line.strip()]
-                    count += len(lines)
-                    yield from ((line, label, member.name) for line in lines)
-            except InputError as error:
-                raise InputError(f"{member.name}: {error}") from None
-    if count <= len(members):
-        raise InputError("each file holds one text, and no label. Put them in a folder per class.")
+def _has_its_own_labels(head: bytes) -> bool:
+    lines = list(filter(bytes.strip, head.splitlines()))
+    return bool(lines) and all(b"\t" in line.strip() or b"__label__" in line for line in lines)
+
+
+def _holds_labels(name: str, head: bytes) -> bool:
+    lines = head.splitlines()
+    words = len(head.split()) / max(len(lines), 1)
+    named = not {"label", "labels", "y"}.isdisjoint(re.split(r"[\W_]", name.lower()))
+    return 0 < words < 4 and (named or 5 * len(set(lines)) <= len(lines))
 
 
 def _some(names: list[str]) -> str:
-    return ", ".join(names[:8]) + (f" and {len(names) - 8:,} more" if names[8:] else "")
+    return ", ".join(names[:20]) + (f" and {len(names) - 20:,} more" if names[20:] else "")

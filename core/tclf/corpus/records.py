@@ -1,0 +1,198 @@
+"""JSON and JSON Lines as records, and records as a table."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from tclf.base.errors import InputError
+from tclf.base.memory import require_memory
+from tclf.corpus import names
+from tclf.corpus.stream import Block, Stream
+from tclf.corpus.table import SAMPLE_ROWS, Batch, Column, DataTable, Request
+
+_LINE_SUFFIXES = (".jsonl", ".ndjson")
+_START = re.compile(r'\s*(?:\[\s*){0,2}\{\s*"[^"\n]*"\s*:|\s*\[\s*\[\s*"|\s*\[\s*"[^\n]*"\s*\]\s*$')
+_DECODER = json.JSONDecoder(strict=False)
+_SPACE = re.compile(r"\s*")
+_MOST_KEYS = 1000
+_DEEPEST_KEY = 3
+Path = tuple[Any, ...]
+
+
+class Records:
+    """Records in batches. `first` is the first batch, and `whole` says that there is no other."""
+
+    def __init__(self, format: str, batches: Iterator[list[Any]], whole: bool) -> None:
+        self.format, self.whole = format, whole
+        self.first = next(batches, [])
+        self.batches = chain([self.first], batches)
+
+    @classmethod
+    def of(cls, file: Stream, suffix: str, request: Request) -> "Records | None":
+        """None unless the file is JSON."""
+        if suffix not in (".json", *_LINE_SUFFIXES) and not _START.match(file.head):
+            return None
+        if _has_a_record_a_line(file, suffix, request):
+            batches = (_block_records(file, block) for block in file.blocks())
+            return cls("JSON Lines", filter(None, _gathered(batches, file.whole)), file.whole)
+        text = file.text()
+        require_memory(5 * len(text), "Reading it as one JSON document", "Save it as JSON Lines.")
+        values = _values(text)
+        return cls.listed("JSON", _records(values[0], request) if len(values) == 1 else values)
+
+    @classmethod
+    def listed(cls, format: str, records: Iterable[Any]) -> "Records":
+        return cls(format, iter([list(records)]), whole=True)
+
+    def table(self, **more: Any) -> DataTable:
+        some = self.first[:: len(self.first) // SAMPLE_ROWS + 1]
+        paths = list(dict.fromkeys(chain.from_iterable(map(_paths, some))))
+        seen = {path[0] for path in paths if path}
+        paths += [(key,) for key in _keys(self.first) if key not in seen]
+        if len(paths) > _MOST_KEYS:
+            raise InputError("its records have too many different keys to be rows of one table.")
+
+        def read(wanted: list[int]) -> Iterator[Batch]:
+            return ([_column(batch, paths[at]) for at in wanted] for batch in self.batches)
+
+        def read_all(wanted: list[int]) -> Iterator[tuple[Batch, list[Column]]]:
+            tops = dict.fromkeys(path[:1] for path in paths)
+            for batch in self.batches:
+                tops |= dict.fromkeys((key,) for key in _keys(batch))
+                own = [Column(_name(top), _column(batch, top)) for top in tops]
+                yield [_column(batch, paths[at]) for at in wanted], own
+
+        sample = list(zip(*(_column(some, path) for path in paths), strict=True))
+        columns = list(map(_name, paths))
+        return DataTable(self.format, columns, sample, read, self.whole, read_all=read_all, **more)
+
+
+def _has_a_record_a_line(file: Stream, suffix: str, request: Request) -> bool:
+    first, _, rest = file.head.strip().partition("\n")
+    try:
+        values = _values(first) if first.rstrip()[-1:] in ('"', "}", "]") else []
+    except InputError:
+        return False
+    if not values or rest:
+        return bool(values)
+    # One line alone may as well be a whole document.
+    return isinstance(values[0], dict) and (suffix in _LINE_SUFFIXES or _is_row(values[0], request))
+
+
+def _is_row(value: dict[str, Any], request: Request) -> bool:
+    """Whether an object is one record, with a text of its own, and not a table."""
+    texts = (key for key, cell in value.items() if isinstance(cell, str))
+    called_for = any(names.is_among(key, request.asked | {"text"}) for key in texts)
+    return called_for or not any(isinstance(cell, list | dict) for cell in value.values())
+
+
+def _gathered(batches: Iterator[list[Any]], whole: bool) -> Iterable[list[Any]]:
+    return [list(chain.from_iterable(batches))] if whole else batches
+
+
+def _keys(records: list[Any]) -> Iterable[str]:
+    return dict.fromkeys(chain.from_iterable(r for r in records if isinstance(r, dict)))
+
+
+def _name(path: Path) -> str:
+    return ".".join(str(key + 1 if isinstance(key, int) else key) for key in path) or "text"
+
+
+def _paths(record: Any, depth: int = 0) -> list[Path]:
+    """The ways into a record. Nested keys are columns too, named like `meta.topic`."""
+    if isinstance(record, list) and not depth:
+        record = dict(enumerate(record))
+    if not isinstance(record, dict) or depth > _DEEPEST_KEY:
+        return [()] if depth or isinstance(record, str) else []
+    return [
+        (key, *path)
+        for key, value in record.items()
+        for path in ([()] if _holds_labels(key, value) else _paths(value, depth + 1))
+    ]
+
+
+def _holds_labels(key: Any, value: Any) -> bool:
+    """Whether it is Label Studio's choices, or a score for each class as in spaCy's `cats`."""
+    if not isinstance(value, dict):
+        return False
+    scores = all(isinstance(score, int | float) for score in value.values())
+    return list(value) == ["choices"] or (scores and names.is_among(str(key), names.LABEL))
+
+
+def _column(values: list[Any], path: Path) -> list[Any]:
+    for key in path:
+        if isinstance(key, int):
+            values = [v[key] if isinstance(v, list) and key < len(v) else None for v in values]
+        else:
+            values = [v.get(key) if isinstance(v, dict) else None for v in values]
+    return values
+
+
+def _records(value: Any, request: Request) -> list[Any]:
+    """The rows of a document, in the shapes that pandas and web services write."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    if _is_row(value, request):
+        return [value]
+    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+        return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in _rows(value)]
+    nested = {key: v for key, v in value.items() if v and isinstance(v, list)}
+    tables = {key: v for key, v in nested.items() if isinstance(v[0], dict)}
+    if len(tables) > 1:
+        raise InputError(f"it holds several tables ({', '.join(tables)}). Save each on its own.")
+    if tables:
+        return next(iter(tables.values()))
+    known = request.known
+    by_column = any(names.is_among(key, known) for key in value)
+    if all(isinstance(inner, dict) for inner in value.values()):
+        if not by_column and not all(map(str.isdigit, next(iter(value.values()), ""))):
+            return list(value.values())
+        rows = dict.fromkeys(chain.from_iterable(value.values()))
+        return [{key: column.get(row) for key, column in value.items()} for row in rows]
+    if len(nested) < len(value):
+        inner = [v for v in value.values() if isinstance(v, dict)]
+        return _records(inner[0], request) if len(inner) == 1 and not by_column else [value]
+    if len(set(map(len, nested.values()))) == 1 and (by_column or _has_repeats(nested)):
+        return [dict(zip(nested, row, strict=True)) for row in zip(*nested.values(), strict=True)]
+    if sum(names.is_among(key, known) for key in value) == len(value):
+        sizes = ", ".join(f"{key} has {len(column):,}" for key, column in nested.items())
+        raise InputError(f"its columns differ in length: {sizes}.")
+    return [{"text": text, "label": key} for key, texts in nested.items() for text in texts]
+
+
+def _rows(value: dict[str, Any]) -> list[list[Any]]:
+    return [row if isinstance(row, list) else [row] for row in value["data"]]
+
+
+def _has_repeats(columns: dict[str, list[Any]]) -> bool:
+    return any(len(set(map(str, column))) <= len(column) / 2 for column in columns.values())
+
+
+def _block_records(file: Stream, block: Block) -> list[Any]:
+    every = file.text_of(block).split("\n")
+    lines = [line for line in every if line and not line.isspace()]
+    try:  # One call for the block takes half the time of one for each line.
+        if len(records := _DECODER.decode(f"[{','.join(lines)}]")) == len(lines):
+            return records
+    except (ValueError, RecursionError):
+        pass
+    return [v for at, line in enumerate(every, block.line) for v in _values(line, at)]
+
+
+def _values(text: str, line: int = 1) -> list[Any]:
+    """Every JSON value in a text that starts at this line."""
+    values, at = [], 0
+    try:
+        while (space := _SPACE.match(text, at)) and space.end() < len(text):
+            value, at = _DECODER.raw_decode(text, space.end())
+            values.append(value)
+    except json.JSONDecodeError as error:
+        where = f"line {line + error.lineno - 1:,}, column {error.colno:,}"
+        raise InputError(f"{where} is not valid JSON: {error.msg.removesuffix(' at')}.") from None
+    except (ValueError, RecursionError):
+        raise InputError(
+            f"the JSON from line {line:,} has too deep a nesting or too long a number."
+        ) from None
+    return values

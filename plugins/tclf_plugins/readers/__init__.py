@@ -1,0 +1,1 @@
+"""The formats of particular tools: one module for each."""
