@@ -31,4 +31,4 @@ def write_csv(path, **columns):
 
 def scores(comparison):
     """Every fold's scores for each row, by what the row is."""
-    return {row.setup: row.fold_scores for row in comparison.rows}
+    return {row.key: row.fold_scores for row in comparison.rows}

@@ -31,7 +31,7 @@ def load(tmp_path):
     [
         ("import no_such_library", "No module named 'no_such_library'"),
         ("def broken(:", "SyntaxError"),
-        ("raise SystemExit(3)", "SystemExit: 3"),
+        ("raise SystemExit(3)", "sys.exit(3)"),
         ("", "provides nothing"),
         (hook("return {}", kind="weighting"), "unknown hook 'tclf_weighting'"),
         (hook("return {}").replace("()", "(stats)"), "the hooks are"),

@@ -14,13 +14,14 @@ _EXPORTS = {
     "corpus.table": ["DataTable"],
     "base.errors": ["InputError", "Unsuitable"],
     "api.compare": ["compare"],
-    "workflows.results": ["Comparison"],
+    "api.comparison": ["Comparison"],
     "features.counting": ["count_terms"],
     "features.encoder": ["Encoder"],
     "runtime.local": ["Documents"],
     "features.selection": ["SchemeSelector", "Selector", "Weighted"],
     "features.stats": ["TermStats"],
     "features.tokenizer": ["Tokenizer"],
+    "features.training": ["TrainingSet"],
     "features.vectorizer": ["Vectorizer"],
     "features.weighting": ["Weighting"],
     "base.hookspecs": ["hookimpl"],
@@ -36,6 +37,7 @@ __all__ = sorted(_MODULES)
 
 if TYPE_CHECKING:
     from tclf.api.compare import compare as compare
+    from tclf.api.comparison import Comparison as Comparison
     from tclf.api.estimator import TextClassifier as TextClassifier
     from tclf.api.loading import load as load
     from tclf.base.component import Component as Component
@@ -58,6 +60,7 @@ if TYPE_CHECKING:
     from tclf.features.specs import create as create
     from tclf.features.stats import TermStats as TermStats
     from tclf.features.tokenizer import Tokenizer as Tokenizer
+    from tclf.features.training import TrainingSet as TrainingSet
     from tclf.features.vectorizer import Vectorizer as Vectorizer
     from tclf.features.weighting import Weighting as Weighting
     from tclf.learning.classifier import Classifier as Classifier
@@ -65,7 +68,6 @@ if TYPE_CHECKING:
     from tclf.learning.learners import fit_learner as fit_learner
     from tclf.learning.linear import LinearClassifier as LinearClassifier
     from tclf.runtime.local import Documents as Documents
-    from tclf.workflows.results import Comparison as Comparison
 
 
 def __getattr__(name: str) -> Any:

@@ -10,9 +10,10 @@ from scipy import sparse
 from scipy.special import ndtri
 
 from tclf.base.labels import Labels
-from tclf.validation.metrics import score
+from tclf.validation.held_out import HeldOut
 from tclf.validation.significance import assess_rows
-from tclf.workflows.results import Row, Trials
+from tclf.validation.trials import Trials
+from tclf.workflows.results import Row
 
 
 def make_trials(truth, rng, repeats=1, folds=5, units=None):
@@ -29,18 +30,18 @@ def make_trials(truth, rng, repeats=1, folds=5, units=None):
     order = np.argsort(splits, kind="stable")
     rows = order % count
     train_sizes = count - np.bincount(splits) * (folds > 1)
-    return Trials(rows, splits[order], units[rows], truth.take(rows), train_sizes)
+    splits, repeat = splits[order], splits[order] // folds
+    return Trials(rows, splits, repeat, repeat, units[rows], truth.take(rows), train_sizes)
 
 
-def make_row(trials, values, scheme="tf", **settings):
+PLAIN_AXES = {"scheme": "tf", "tokenizer": "word", "classifier": "linear-svm"}
+PLAIN_AXES |= dict.fromkeys(["selector", "features", "threshold"])
+
+
+def make_row(trials, values, scheme="tf", corpus="data", margins=None, terms=100.0, **axes):
     """A scored row from predictions that line up with the trials."""
-    predicted = Labels(trials.truth.names, values)
-    parts = [np.flatnonzero(trials.splits == split) for split in range(len(trials.train_sizes))]
-    scores = [score(trials.truth.take(part), predicted.take(part)) for part in parts]
-    usual = {"corpus": "data", "tokenizer": "word", "classifier": "linear-svm", "terms": 100.0}
-    usual |= dict.fromkeys(["selector", "features", "threshold"])
-    fold_scores = {metric: [each[metric] for each in scores] for metric in scores[0]}
-    return Row(scheme=scheme, predictions=predicted, fold_scores=fold_scores, **usual | settings)
+    held = HeldOut(predicted=Labels(trials.truth.names, values), margins=margins, terms=terms)
+    return Row.of(corpus, PLAIN_AXES | {"scheme": scheme} | axes, held, trials)
 
 
 @dataclass

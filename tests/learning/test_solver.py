@@ -12,10 +12,11 @@ from sklearn.utils.class_weight import compute_class_weight
 import tclf
 from synthetic import corpus
 from tclf.base.labels import Labels
-from tclf.features.training import Recipe, Training
+from tclf.features.selection import Cut
+from tclf.features.training import TrainingSet
 from tclf.learning import descent, newton
-from tclf.learning.batch import run_job, run_jobs
-from tclf.learning.fitted import Job
+from tclf.learning.batch import fit_one, fit_setups
+from tclf.learning.setup import Setup
 
 CLASSIFIERS = {"squared-hinge": "linear-svm", "hinge": "linear-svm:loss=hinge", "log": "logistic"}
 CASES = {
@@ -34,7 +35,7 @@ def split(classes, rare=False, seed=0):
     shares = np.array([12, *[1] * (classes - 1)]) / (11 + classes) if rare else None
     texts, labels = corpus(1600, classes, seed, terms=900, shares=shares)
     counts, _ = tclf.count_terms(texts)
-    training = Training(counts, Labels.of(labels), np.arange(400))
+    training = TrainingSet(counts, Labels.of(labels), np.arange(400))
     return training, training.restrict(counts, np.arange(400, 1600))
 
 
@@ -75,13 +76,15 @@ def test_it_reaches_the_same_objective_and_predictions(loss, case, classes):
     training, held_out = split(classes, settings("rare"))
     scheme = tclf.create("weightings", settings("scheme", "tfidf"))
     selector = tclf.create("selectors", "chi2")
-    recipe = Recipe(scheme, selector, settings("features"), None, settings("first", False))
+    cut = Cut(selector, settings("features"), None, settings("first", False))
     classifier = tclf.create("classifiers", CLASSIFIERS[loss])
-    outcome = run_job(
-        training, Job(recipe, classifier.set_params(C=C, class_weight=class_weight)), held_out
+    outcome = fit_one(
+        training,
+        Setup(classifier.set_params(C=C, class_weight=class_weight), scheme, cut),
+        held_out,
     )
 
-    features, y = outcome.fit.representation, training.labels.values
+    features, y = outcome.fit.representation, training.truth.values
     X = features.transform(training.counts)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -107,30 +110,29 @@ def test_it_reaches_the_same_objective_and_predictions(loss, case, classes):
 def test_a_lane_is_the_same_to_the_bit_whatever_is_beside_it(loss):
     training, held_out = split(2)
     classifier, selector = CLASSIFIERS[loss], tclf.create("selectors", "chi2")
-    jobs = [
-        Job(
-            Recipe(tclf.create("weightings", scheme), selector, features),
+    setups = [
+        Setup(
             tclf.create("classifiers", f"{classifier}:C={C}"),
+            tclf.create("weightings", scheme),
+            Cut(selector, features),
         )
         for scheme in ("tf", "tf-rf:pooling=per-class", "tf-igm")
         for features in (20, 200, None)
         for C in (0.1, 5)
     ]
-    together = dict(run_jobs(training, jobs, held_out))
-    for job in jobs:
-        assert np.array_equal(run_job(training, job, held_out).scores, together[job].scores)
+    together = dict(fit_setups(training, setups, held_out))
+    for setup in setups:
+        assert np.array_equal(fit_one(training, setup, held_out).scores, together[setup].scores)
 
 
 def test_per_class_weights_give_each_class_its_own_classifier():
     training, held_out = split(4)
     scheme = tclf.create("weightings", "tf-rf:pooling=per-class")
-    outcome = run_job(
-        training, Job(Recipe(scheme), tclf.create("classifiers", "linear-svm")), held_out
-    )
-    for number, name in enumerate(training.labels.names):
+    outcome = fit_one(training, Setup(tclf.create("classifiers", "linear-svm"), scheme), held_out)
+    for number, name in enumerate(training.truth.names):
         one_sided = tclf.create("weightings", f"tf-rf:positive={name}")
-        X = one_sided.fit_transform(training.counts, training.labels.decode())
-        theirs = LinearSVC(tol=1e-8).fit(X, training.labels.values == number)
+        X = one_sided.fit_transform(training.counts, training.truth.decode())
+        theirs = LinearSVC(tol=1e-8).fit(X, training.truth.values == number)
         expected = theirs.decision_function(one_sided.transform(held_out))
         assert outcome.scores[:, number] == pytest.approx(expected, abs=0.02)
 
@@ -141,11 +143,9 @@ def test_weights_too_far_apart_for_float32_are_still_solved_rightly():
             return 10.0 ** -np.minimum(3 * stats.df, 90)
 
     training, held_out = split(3)
-    outcome = run_job(
-        training, Job(Recipe(Steep()), tclf.create("classifiers", "linear-svm")), held_out
-    )
+    outcome = fit_one(training, Setup(tclf.create("classifiers", "linear-svm"), Steep()), held_out)
     features = outcome.fit.representation
-    theirs = LinearSVC(tol=1e-8).fit(features.transform(training.counts), training.labels.values)
+    theirs = LinearSVC(tol=1e-8).fit(features.transform(training.counts), training.truth.values)
     assert outcome.scores == pytest.approx(
         theirs.decision_function(features.transform(held_out)), abs=0.02
     )
@@ -162,9 +162,9 @@ def test_non_convergence_is_reported(classifier, monkeypatch):
 
 def test_warm_starts_end_near_cold_ones():
     training, held_out = split(3)
-    recipe = Recipe(tclf.create("weightings", "tfidf"))
+    scheme = tclf.create("weightings", "tfidf")
     for name in CLASSIFIERS.values():
-        jobs = [Job(recipe, tclf.create("classifiers", f"{name}:C={C}")) for C in (0.1, 1, 10)]
-        for job, warm in run_jobs(training, jobs, held_out, rough=True):
-            cold = run_job(training, job, held_out).scores
+        setups = [Setup(tclf.create("classifiers", f"{name}:C={C}"), scheme) for C in (0.1, 1, 10)]
+        for setup, warm in fit_setups(training, setups, held_out, rough=True):
+            cold = fit_one(training, setup, held_out).scores
             assert np.mean(warm.scores.argmax(1) == cold.argmax(1)) > 0.95

@@ -7,10 +7,10 @@ from model.tickets import LABELS, NEW, TAGS, TEXTS
 from tclf import TextClassifier
 from tclf.base.labels import Labels
 from tclf.corpus.texts import Texts
-from tclf.model.accelerating import excerpts
+from tclf.features.excerpts import excerpts
 from tclf.model.calibrating import calibration_error, learn_calibration
 from tclf.runtime.judging import Calibration
-from tclf.workflows.blending import Blend, HeldOut
+from tclf.workflows.blending import Blend, Stack
 
 
 def test_the_estimate_holds_on_new_texts():
@@ -56,7 +56,7 @@ def test_the_blend_weighs_candidates_by_what_they_know():
     y = random.integers(0, 3, 4000).astype(np.int32)
     noise = random.normal(size=(3, len(y), 3))
     scores = (noise + np.array([1.0, 0.0, 0.5])[:, None, None] * np.eye(3)[y]).astype(np.float32)
-    held = HeldOut.of(scores, Labels(("a", "b", "c"), y))
+    held = Stack.of(scores, Labels(("a", "b", "c"), y))
     blend = Blend.learn(held, None)
     # Under unit Gaussian noise, the log-odds weigh each candidate by its signal.
     assert list(blend.members) == [0, 2]

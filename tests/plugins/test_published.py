@@ -12,7 +12,8 @@ from sklearn.metrics import mutual_info_score
 
 import tclf
 from tclf.base.labels import Labels
-from tclf.features.training import Recipe, Training
+from tclf.features.selection import Cut
+from tclf.features.training import TrainingSet
 from tclf_plugins import pedregosa2011, soucy2005
 
 CARVALHO = tclf.TermStats.from_table([[27, 10], [5, 25]], class_sizes=[30, 70])
@@ -148,10 +149,10 @@ def test_sklearn_chi2_keeps_the_terms_that_selectkbest_keeps():
     # Copies make ties, and a term in every document has an IDF of 0, which makes a NaN.
     counts = sparse.hstack([counts, np.ones((40, 1)), counts], format="csr", dtype=np.float32)
     scheme, selector = tclf.create("weightings", "tfidf"), tclf.create("selectors", "sklearn-chi2")
-    training, matrix = Training(counts, Labels.of(labels)), scheme.fit_transform(counts)
+    training, matrix = TrainingSet(counts, Labels.of(labels)), scheme.fit_transform(counts)
     for k in (1, 7, 20, counts.shape[1] - 1):
         expected = SelectKBest(chi2, k=k).fit(matrix, labels).get_support(indices=True)
-        assert training.select(Recipe(scheme, selector, k)).tolist() == expected.tolist()
+        assert training.select(scheme, Cut(selector, k)).tolist() == expected.tolist()
 
 
 def test_sklearn_chi2_declines_signed_weights():

@@ -1,13 +1,12 @@
 """Comparisons whose scores are known, because their predictions are made to order."""
 
-import numpy as np
-
-from benchmarks.significance import make_row, make_trials
+from benchmarks.significance import PLAIN_AXES, make_row
+from tclf import Comparison
 from tclf.corpus.corpus import Corpus
-from tclf.validation.metrics import METRICS
 from tclf.validation.significance import assess
+from tclf.workflows.design import Design
 from tclf.workflows.experiment import Experiment
-from tclf.workflows.results import Comparison, CorpusResult, Row
+from tclf.workflows.results import CorpusResult, Row
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "%_&#$x^{$ \\~", "[bold]a|b*", "\x1b[31mred"]
 
@@ -16,17 +15,18 @@ def result(errors, name="data", classes=("no", "yes"), texts=1000, repeats=1):
     """`errors` pairs a row's settings, or its scheme, with how many first texts it gets wrong."""
     labels = [classes[number % len(classes)] for number in range(texts)]
     corpus = Corpus.of([f"{label} {number}" for number, label in enumerate(labels)], labels, name)
-    trials = make_trials(corpus.labels, np.random.default_rng(0), repeats)
+    design = Design.of(corpus, None, Experiment(repeats=repeats, group_duplicates=False))
+    trials = design.splitter.trials
     rows = []
     for settings, count in errors.items() if isinstance(errors, dict) else errors:
         settings = {"scheme": settings} if isinstance(settings, str) else settings
         values = (trials.truth.values + (trials.rows < count)) % len(classes)
         rows.append(make_row(trials, values, corpus=name, margins=trials.rows / 10, **settings))
-    return CorpusResult(corpus, corpus, trials, rows, dict.fromkeys(METRICS, 1 / len(classes)))
+    return CorpusResult.of(name, design, rows)
 
 
 def unfinished(scheme, status, reason):
-    return Row("data", "word", scheme, None, None, None, "linear-svm", status, reason)
+    return Row("data", PLAIN_AXES | {"scheme": scheme}, status, reason)
 
 
 def comparison(*results, **settings):

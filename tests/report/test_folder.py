@@ -9,11 +9,13 @@ import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix
 
-from benchmarks.significance import make_row, make_trials
+from benchmarks.significance import make_row
 from report.handmade import HOSTILE, comparison, result, sweep
 from tclf import Corpus, InputError
 from tclf.report import diagnosis, figures, page, predictions
-from tclf.report.folder import claim
+from tclf.report.folder import claimed
+from tclf.workflows.design import Design
+from tclf.workflows.experiment import Experiment
 from tclf.workflows.results import CorpusResult
 
 
@@ -61,8 +63,8 @@ def test_everything_is_written_and_hostile_text_stays_text(tmp_path):
     assert files["features.pdf"].startswith(b"%PDF") and files["features.png"][1:4] == b"PNG"
 
     document = json.loads(files["results.json"])
-    assert (document["format_version"], document["settings"]) == (1, {"seed": 0})
-    assert document["corpora"][0]["fingerprint"] == made.corpora[0].corpus.fingerprint
+    assert (document["format_version"], document["settings"]) == (2, {"seed": 0})
+    assert document["corpora"][0]["fingerprint"] == made.corpora[0].design.corpus.fingerprint
     assert len(document["results"][0]["fold_scores"]["macro-f1"]) == 5
 
     report = Page(tmp_path / "report.html")
@@ -91,9 +93,10 @@ def test_predictions_are_in_document_order(small, tmp_path, monkeypatch, name):
 
 def test_multilabel(small, tmp_path):
     corpus = Corpus.of([f"text {at}" for at in range(20)], [["x", "y"], ["y"]] * 10)
-    trials = make_trials(corpus.labels, np.random.default_rng(0))
+    design = Design.of(corpus, None, Experiment(group_duplicates=False))
+    trials = design.splitter.trials
     row = make_row(trials, trials.truth.values.multiply([[True, False]]).tocsr() > 0, "a")
-    comparison(CorpusResult(corpus, corpus, trials, [row], {"accuracy": 0.5})).save(tmp_path)
+    comparison(CorpusResult.of("data", design, [row])).save(tmp_path)
     first, second, *_ = lines(tmp_path / "predictions.csv")
     assert (first["label"], first["a"], second["a"]) == ("x|y", "x", "")
     assert "x, y" in Page(tmp_path / "report.html").texts
@@ -117,7 +120,7 @@ def test_a_users_file_is_never_replaced(small, tmp_path, ours_first):
         small().save(tmp_path)
     (tmp_path / "tables.tex").write_text("mine")
     before = contents(tmp_path)
-    for attempt in (claim, small(5).save):
+    for attempt in (lambda folder: claimed(folder).__enter__(), small(5).save):
         with pytest.raises(InputError, match=r"tables\.tex"):
             attempt(tmp_path)
     assert contents(tmp_path) == before

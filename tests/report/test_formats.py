@@ -23,19 +23,20 @@ def narrow(monkeypatch):
 
 @pytest.fixture
 def mixed():
-    made = result([("tfidf", 200), ({"scheme": "tf-rf", "reason": "Did not converge."}, 100)])
+    made = result([("tfidf", 200), ("tf-rf", 100)])
+    made.rows[1].reason = "Did not converge."
     made.rows += [unfinished(name, "skipped", "Signed weights.") for name in ("x", "y")]
     made.rows.append(unfinished("z", "failed", "ZeroDivisionError"))
     return comparison(made)
 
 
 def test_json_follows_the_contract_strictly(mixed):
-    mixed.rows[0].extras |= {"published": np.float32(0.5), "odd": float("nan")}
+    mixed.rows[0].p_baseline, mixed.rows[0].terms = np.float32(0.5), float("nan")
     document = json.loads(mixed.render("json"), parse_constant=pytest.fail)
     assert document["corpora"][0]["classes"] == {"no": 500, "yes": 500}
     assert all(set(CONTRACT.split()) <= row.keys() for row in document["results"])
     first, second, skipped, *_ = document["results"]
-    assert (first["features"], first["published"], first["odd"]) == (None, 0.5, None)
+    assert (first["features"], first["p_baseline"], first["terms"]) == (None, 0.5, None)
     assert first["metrics"]["accuracy"] == pytest.approx(0.8)
     assert [row["tied_with_best"] for row in (first, second, skipped)] == [False, True, False]
     assert (skipped["status"], skipped["metrics"]["macro-f1"]) == ("skipped", None)
@@ -65,7 +66,10 @@ def test_terminal_table(mixed):
 
 def test_thresholds_show_time_and_tuning_shows_its_commonest_choice():
     settings = {"fit_seconds": 0.25, "tuned": [{"C": 0.1}, {"C": 1.0}, {"C": 1.0}]}
-    shown = str(comparison(result([({"threshold": at, **settings}, 9) for at in (0, 0.05)])))
+    made = result([({"threshold": at}, 9) for at in (0, 0.05)])
+    for row in made.rows:
+        vars(row).update(settings)
+    shown = str(comparison(made))
     assert re.search(r"0\.05 .* 100 +0\.250 +C=1\n", shown)
 
 

@@ -88,7 +88,7 @@ def test_a_worker_that_lacks_a_plugin_is_named_before_any_work(client):
     client.wait_for_workers(2)
     missing = Provider("tclf-absent", "1.0", "tclf_absent")
     with pytest.raises(tclf.InputError, match="lacks tclf-absent") as refusal:  # noqa: SIM117
-        with cluster.connect(client, [missing]):
+        with cluster.open_runner(None, client, [missing]):
             pass
     assert all(worker in str(refusal.value) for worker in client.nthreads())
 

@@ -195,7 +195,7 @@ def test_tuning_picks_what_a_nested_grid_search_picks():
     search = GridSearchCV(pipeline, space, cv=inner, scoring="f1_macro").fit(texts, labels)
     [row] = tclf.compare(
         texts, labels, test=corpus(50), schemes="tf-igm", classifiers="multinomial-nb",
-        features="20,150", tune="classifier,features",
+        features="20,150", tune="classifier,features", average="folds",
     ).rows  # fmt: skip
     assert row.tuned == [{k.split("__")[1]: v for k, v in search.best_params_.items()}]
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from synthetic import corpus, write_csv
-from tclf.workflows.results import Comparison
+from tclf import Comparison
 
 PLUGIN = """
 import os, signal, sqlite3, time, tclf

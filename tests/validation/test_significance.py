@@ -26,7 +26,7 @@ def test_two_accuracies_on_a_test_set_get_mcnemars_test_and_wilsons_interval(see
     trials, rows = assessed(Drawn(texts=2000, accuracies=(0.82, 0.8), folds=1), "accuracy", seed)
     first, second = (row.predictions.values == trials.truth.values for row in rows)
     table = stats.contingency.crosstab(first, second).count
-    assert rows[1].extras["p_value"] == pytest.approx(mcnemar(table, exact=False).pvalue, rel=1e-3)
+    assert rows[1].p_value == pytest.approx(mcnemar(table, exact=False).pvalue, rel=1e-3)
     expected = proportion_confint(first.sum(), 2000, method="wilson")
     assert rows[0].interval == pytest.approx(expected, abs=3e-5)
 
@@ -73,14 +73,14 @@ def test_copies_of_a_text_add_no_evidence():
     distinct = np.unique(trials.units, return_index=True)[1]
     first, second = ((row.predictions.values == trials.truth.values)[distinct] for row in rows)
     expected = mcnemar(stats.contingency.crosstab(first, second).count, exact=False).pvalue
-    assert rows[1].extras["p_value"] == pytest.approx(expected, rel=1e-3)
+    assert rows[1].p_value == pytest.approx(expected, rel=1e-3)
     expected = proportion_confint(first.sum(), 400, method="wilson")
     assert rows[0].interval == pytest.approx(expected, abs=2e-4)
 
 
 def test_repeats_that_predict_the_same_add_no_evidence():
     once, often = (comparison(result({"a": 100, "b": 110}, repeats=n)).rows[1] for n in (1, 5))
-    assert often.extras["p_value"] == pytest.approx(once.extras["p_value"])
+    assert often.p_value == pytest.approx(once.p_value)
     assert often.interval == pytest.approx(once.interval)
 
 
@@ -92,11 +92,11 @@ def test_corrected_t_test_by_hand():
 
 
 def test_repeats_add_the_corrected_t_test():
-    assert "p_corrected_t" not in comparison(result({"a": 100, "b": 110})).rows[1].extras
+    assert comparison(result({"a": 100, "b": 110})).rows[1].p_corrected_t is None
     best, other = comparison(result({"a": 100, "b": 110}, repeats=3), repeats=3).rows
     plain = stats.ttest_rel(best.fold_scores["accuracy"], other.fold_scores["accuracy"]).statistic
     expected = 2 * stats.t.sf(plain / np.sqrt(1 + 15 / 4), 14)
-    assert other.extras["p_corrected_t"] == pytest.approx(expected)
+    assert other.p_corrected_t == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("metric", METRICS)

@@ -1,105 +1,88 @@
 """Training and prediction as a scikit-learn classifier."""
 
-import json
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from tclf.api.inputs import corpus_of, label_form, texts_in, weighted
+from tclf.api.routing import Routed
 from tclf.base.arrays import Array
-from tclf.base.component import Component, Count, Positive
-from tclf.base.errors import InputError
+from tclf.base.component import Component
 from tclf.base.registry import with_files
-from tclf.corpus.corpus import Corpus
 from tclf.model.model import Model
+from tclf.workflows.experiment import Experiment, declared_for
 
 if TYPE_CHECKING:
     from tclf.runtime.explaining import Explanation
 
-_AUTO_SETTINGS = ("auto", "time", "metric", "seed", "stop_words", "group_duplicates")
-_OF_THIS_MACHINE = ("plugins", "jobs")
+_DEFAULTS = {name: default for _, name, _, default in declared_for("train")}
+_TrainSettings: Any = type(
+    "_TrainSettings", (Component,), {"__annotations__": dict.fromkeys(_DEFAULTS, Any), **_DEFAULTS}
+)
 
 
-class TextClassifier(Component):
+class TextClassifier(Routed, _TrainSettings):
     """Texts in, labels out: `tclf train` as a scikit-learn classifier.
 
     The parameters are that command's options. Components are names with inline parameters, such
     as "tf-igm:lam=5", or objects. With `auto`, a search chooses them and blends the best.
     """
 
-    scheme: Any = "tfidf"
-    classifier: Any = "linear-svm"
-    tokenizer: Any = "word"
-    ngrams: Any = None
-    min_df: Count = 1
-    stop_words: Any = None
-    selector: Any = None
-    features: Any = None
-    threshold: Any = None
-    order: str = "weight-select-normalise"
-    norm: str | None = None
-    pooling: str | None = None
-    positive: Any = None
-    class_weight: Literal["balanced"] | None = None
-    tune: Any = False
-    metric: str | None = None
-    """None means macro-F1 for `tune`, and for `auto` the best probabilities."""
-    group_duplicates: bool = True
-    seed: int = 0
-    auto: bool = False
-    time: Positive | None = None
-    """Seconds that `auto` may take."""
     plugins: Any = None
     jobs: int | None = None
+    scheduler: Any = None
+
+    _routed: ClassVar = {"fit": ("sample_weight", "groups", "times"), "score": ("sample_weight",)}
 
     @classmethod
     def of(cls, model: Model, plugins: Any = None) -> Self:
         """A fitted classifier around a model, with the parameters that trained it."""
-        settings = model.about.settings
-        known = {name: settings[name] for name in cls._declared if name in settings}
-        return cls(**known | {"plugins": plugins})._adopt(model)
+        known = {name: value for name, value in model.about.settings.items() if name in _DEFAULTS}
+        return cls(**known, plugins=plugins)._adopt(model)
 
-    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
-        """From texts and labels, or from a `Corpus`.
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        groups: Any = None,
+        *,
+        sample_weight: Any = None,
+        times: Any = None,
+    ) -> Self:
+        """From texts or a data frame of text columns, and labels; or from a `Corpus`.
 
         `y` has a label for each text, a list of labels for each, or a column of 0 and 1 for each
-        class. Texts in one of the `groups` stay together in the folds that tune and calibrate.
+        class. In the splits that tune, calibrate and estimate, texts in one of the `groups` stay
+        together, and with `times` only later texts are tested.
         """
-        from tclf.workflows.experiment import Experiment
+        from tclf.workflows.train import train
 
         self.check_params()
-        corpus = _corpus(X, y, groups)
-        given = {name: value for name, value in self.get_params(False).items() if value is not None}
-        for name in "scheme", "classifier", "tokenizer", "selector", "threshold":
-            given[f"{name}s"] = given.pop(name, None)
-        for name in "auto", "time", *_OF_THIS_MACHINE:
-            given.pop(name, None)
-        experiment = Experiment(**given, group_column=None if groups is None else "groups")
-        if self.auto:
-            from tclf.workflows.auto import train_auto
-
-            model = train_auto(corpus, experiment, self.metric, self.time, self.jobs)
-        else:
-            from tclf.workflows.train import train
-
-            model = train(corpus, experiment, with_files(self.plugins), self.jobs)
-        settings = self._changed() | {"stop_words": experiment.stop_words or None}
-        about = replace(model.about, settings=_storable(settings))
-        return self._adopt(replace(model, about=about, form=replace(model.form, **_label_form(y))))
+        corpus, experiment = corpus_of(X, y), self._experiment()
+        if groups is not None:
+            corpus = corpus.with_column("groups", groups)
+            experiment = replace(experiment, group_column="groups")
+        if times is not None:
+            corpus = corpus.with_column("times", times)
+            experiment = replace(experiment, time_column="times")
+        if sample_weight is not None:
+            corpus = weighted(corpus, sample_weight)
+        registry = with_files(self.plugins)
+        model = train(corpus, experiment, registry, jobs=self.jobs, scheduler=self.scheduler)
+        return self._adopt(replace(model, form=replace(model.form, **label_form(y))))
 
     def check_params(self) -> None:
+        from tclf.workflows.train import check_settings
+
         super().check_params()
-        if self.time is not None and not self.auto:
-            raise InputError("--time is the budget of --auto; add that, or leave it out.")
-        if self.auto and (fixed := [n for n in self._changed() if n not in _AUTO_SETTINGS]):
-            option = "--" + fixed[0].replace("_", "-")
-            raise InputError(f"--auto chooses the setup itself. Leave out {option}, or --auto.")
+        check_settings(self._experiment())
 
     def predict(self, X: Any) -> Any:
         """A label for each text. Multi-label answers are lists, or a table if `y` was one."""
-        labels = self._model().predict(X, self.jobs)
+        labels = self._model().predict(self._texts(X), self.jobs)
         if self.model_.form.label_columns:
             return self._arranged(labels.indicator.toarray().astype(int), 0)
         if labels.multilabel or self.model_.form.label_lists:
@@ -108,21 +91,31 @@ class TextClassifier(Component):
 
     def predict_proba(self, X: Any) -> Array:
         """Calibrated probabilities, with a column for each of `classes_`."""
-        return self._arranged(self._model().judge(X, self.jobs).probabilities, 0)
+        return self._arranged(self._model().judge(self._texts(X), self.jobs).probabilities, 0)
 
     def decision_function(self, X: Any) -> Array:
         """Scores for `classes_`; of two, the second's lead. For multi-label, over 0 is yes."""
-        scores = self._model().scores(X, self.jobs)
+        scores = self._model().scores(self._texts(X), self.jobs)
         if (thresholds := self.model_.decision.thresholds) is not None:
             return self._arranged(scores - thresholds, np.finfo(float).min)
         scores = self._arranged(scores, np.finfo(float).min)
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def predict_log_proba(self, X: Any) -> Array:
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Accuracy. For multi-label data, the share of texts whose whole set is right."""
+        from tclf.validation.metrics import exact_matches
         from tclf.workflows.assessment import Assessment
 
-        return Assessment.of(self._model(), _corpus(X, y, None), self.jobs).metrics["accuracy"]
+        corpus = corpus_of(X, y, self._text_columns())
+        if sample_weight is not None:
+            corpus = weighted(corpus, sample_weight)
+        found = Assessment.of(self._model(), corpus, self.jobs)
+        right = exact_matches(found.truth, found.predicted)
+        return float(np.average(right, weights=corpus.labels.weights))
 
     def explain(self, text: str, label: Any = None) -> "Explanation":
         """What each term of a text adds to the score of `label`, by default the predicted one."""
@@ -156,12 +149,19 @@ class TextClassifier(Component):
         arranged[:, self._columns] = table
         return arranged
 
-    def _changed(self) -> dict[str, Any]:
-        return {
+    def _experiment(self) -> Experiment:
+        changed = {
             name: value
-            for name, value in self.get_params(deep=False).items()
-            if name not in _OF_THIS_MACHINE and repr(value) != repr(getattr(type(self), name))
+            for name, default in _DEFAULTS.items()
+            if repr(value := getattr(self, name)) != repr(default)
         }
+        return Experiment.for_training(changed)
+
+    def _text_columns(self) -> list[str]:
+        return list(self._model().form.columns.get("text", []))
+
+    def _texts(self, X: Any) -> Any:
+        return texts_in(X, self._text_columns())
 
     def _model(self) -> Model:
         if not hasattr(self, "model_"):
@@ -180,35 +180,8 @@ class TextClassifier(Component):
         return tags
 
 
-def _corpus(X: Any, y: Any, groups: Any) -> Corpus:
-    if not isinstance(X, Corpus) and y is None:
-        raise InputError("Give labels as y, or a corpus from tclf.read.")
-    corpus = X if isinstance(X, Corpus) else Corpus.of(X, y)
-    return corpus if groups is None else corpus.with_groups(groups)
-
-
-def _label_form(y: Any) -> dict[str, Any]:
-    """Answers come in the form of `y`, even where each text happened to have just one label."""
-    shape: tuple[int, ...] = getattr(y, "shape", ())
-    if len(shape) == 2 and shape[1] > 1:
-        return {"label_columns": list(getattr(y, "columns", range(shape[1])))}
-    first = next(iter(y), None) if isinstance(y, list | tuple) or len(shape) == 1 else None
-    return {"label_lists": True} if isinstance(first, list | tuple | set | np.ndarray) else {}
-
-
 def _in_order(names: tuple[Any, ...]) -> list[Any]:
     try:
         return sorted(names)
     except TypeError:
         return sorted(names, key=str)
-
-
-def _storable(settings: dict[str, Any]) -> dict[str, Any]:
-    """The settings as JSON holds them. An object is only named."""
-
-    def plain(value: Any) -> Any:
-        is_numpy = isinstance(value, np.generic | np.ndarray)
-        return value.tolist() if is_numpy else getattr(value, "__name__", type(value).__name__)
-
-    stated = {name: value for name, value in settings.items() if value is not None}
-    return dict(json.loads(json.dumps(stated, default=plain)))

@@ -4,6 +4,7 @@ import inspect
 import sys
 from pathlib import Path
 
+import numpy as np
 import xxhash
 
 from tclf.base.registry import Entry
@@ -12,7 +13,12 @@ _KNOWN_BY_VERSION = {"tclf", "numpy", "scipy", "sklearn", "numba", *sys.stdlib_m
 
 
 def digest(*parts: object) -> str:
-    return xxhash.xxh3_128_hexdigest(repr(parts).encode())
+    """An array among the parts is hashed whole, since its `repr` would leave out the middle."""
+    whole = [
+        xxhash.xxh3_128_hexdigest(part.tobytes()) if isinstance(part, np.ndarray) else part
+        for part in parts
+    ]
+    return xxhash.xxh3_128_hexdigest(repr(whole).encode())
 
 
 def source_files(entry: Entry) -> list[Path]:

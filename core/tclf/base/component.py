@@ -165,3 +165,13 @@ def _expectation(value: Any, annotation: Any) -> str:
     }
     fits, wording = checks.get(annotation, (True, "")) if origin is None else (True, "")
     return "" if fits else wording
+
+
+def parse_value(text: str) -> Any:
+    """What a user typed, as a number, true, false, none or text."""
+    for parse in (int, float):
+        try:
+            return parse(text)
+        except ValueError:
+            continue
+    return {"true": True, "false": False, "none": None}.get(text.lower(), text)

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any
 
+_NAMES_SHOWN = 5
+
 
 class InputError(ValueError):
     """The user's data or request is at fault. The message says where, and what to do."""
@@ -38,6 +40,17 @@ def naming(place: str) -> Iterator[None]:
         raise
 
 
+PLUGIN_FAULTS = (Exception, SystemExit)
+"""What someone else's code may raise. A call of `sys.exit` must not pass for success."""
+
+
+def some(names: Sequence[object]) -> str:
+    """The first few names, for a message."""
+    shown = ", ".join(repr(str(name)[:40]) for name in names[:_NAMES_SHOWN])
+    more = len(names) - _NAMES_SHOWN
+    return f"{shown} and {more:,} more" if more > 0 else shown
+
+
 def unknown_name(what: str, name: str, known: Iterable[str], hint: str = "") -> InputError:
     """An error for a mistyped name that offers near matches, or else the choices."""
     known = sorted(known)
@@ -50,6 +63,8 @@ def unknown_name(what: str, name: str, known: Iterable[str], hint: str = "") -> 
 
 def describe(error: BaseException) -> str:
     """One line for an exception raised by someone else's code."""
+    if isinstance(error, SystemExit):
+        return f"a plugin called sys.exit({error.code!r})"
     message = " ".join(str(error).split())
     if isinstance(error, InputError | Unsuitable):
         return message

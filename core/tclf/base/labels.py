@@ -22,6 +22,8 @@ class Labels:
     names: tuple[Any, ...]
     values: Array | Matrix
     """An int32 class number for each document, or a boolean document-by-class matrix."""
+    weights: Array | None = None
+    """How much each document counts in a classifier's loss. None counts them equally."""
 
     @classmethod
     def of(cls, labels: Sequence[Any] | Array) -> "Labels":
@@ -75,16 +77,21 @@ class Labels:
         return mask
 
     def take(self, rows: Array) -> "Labels":
-        return Labels(self.names, self.values[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return Labels(self.names, self.values[rows], weights)
+
+    def without_empty_classes(self) -> "Labels":
+        return self.renumbered([self.names[number] for number in np.flatnonzero(self.sizes)])
 
     def renumbered(self, names: Sequence[Any]) -> "Labels":
         """The same labels under another list of classes, which must hold every class in use."""
         numbers = {name: number for number, name in enumerate(names)}
         renumber = np.array([numbers.get(name, -1) for name in self.names], np.int32)
         if not self.multilabel:
-            return Labels(tuple(names), renumber[self.values])
+            return Labels(tuple(names), renumber[self.values], self.weights)
         marks = self.indicator
-        return Labels(tuple(names), _marks(renumber[marks.indices], marks.indptr, len(names)))
+        values = _marks(renumber[marks.indices], marks.indptr, len(names))
+        return Labels(tuple(names), values, self.weights)
 
     def decode(self) -> list[Any]:
         """The labels by name: one for each document, or one list for each."""

@@ -9,13 +9,12 @@ from datetime import timedelta
 from typing import NoReturn
 
 from tclf.base.escaping import printable
-from tclf.base.progress import Progress, progress, show_with
+from tclf.base.progress import Progress, show_with
 
 SECONDS_BEFORE_A_BAR = 0.7
 SECONDS_BETWEEN_FRAMES = 0.2
 SECONDS_BEFORE_A_LINE = 10.0
 MOST_SECONDS_BETWEEN_LINES = 60.0
-progress_bar = progress
 
 
 class _Notes(logging.Handler):

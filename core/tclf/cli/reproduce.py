@@ -1,15 +1,16 @@
 """`tclf reproduce`."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from tclf.cli import options
 from tclf.cli.compare import show_comparison
-from tclf.cli.console import progress_bar
+from tclf.cli.settings import with_reading
 
 
+@with_reading
 def reproduce(
     paper: Annotated[
         str | None,
@@ -19,6 +20,7 @@ def reproduce(
         list[str] | None,
         Argument(metavar="[DATA]...", help="Your own corpora, in place of the paper's."),
     ] = None,
+    *,
     corpus: Annotated[
         str | None, Option(metavar="NAME,...", help="Only these of the paper's corpora.")
     ] = None,
@@ -32,28 +34,22 @@ def reproduce(
         list[str] | None,
         Option(metavar="DATA", help="Test on this, in place of a split. Once for each DATA."),
     ] = None,
-    seed: options.Seed = None,
+    seed: Annotated[int | None, Option(metavar="N", help="In place of the paper's.")] = None,
     plugins: options.Plugins = None,
-    text: options.Text = None,
-    label: options.Label = None,
-    label_separator: options.LabelSeparator = None,
-    sheet: options.Sheet = None,
-    encoding: options.Encoding = None,
-    delimiter: options.Delimiter = None,
+    reading: dict[str, Any],
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     out: options.Out = None,
     output_format: options.Format = "table",
 ) -> None:
     """Run a paper's experiment, and print its tables beside the published figures."""
-    arguments = options.given(**locals())
-
+    from tclf.api.compare import holding
     from tclf.base.registry import with_files
     from tclf.report.formats import to_json
     from tclf.report.tables import Table, render
-    from tclf.workflows.config import READ_OPTIONS, read_sources
+    from tclf.workflows.datasets import Dataset
     from tclf.workflows.paper import find_paper, installed_papers
-    from tclf.workflows.protocol import experiment_of, sources_of
+    from tclf.workflows.protocol import corpora_of, experiment_of
     from tclf.workflows.reproduce import run_paper
 
     registry = with_files(plugins)
@@ -68,11 +64,12 @@ def reproduce(
     stated = find_paper(paper, registry)
     experiment = experiment_of(stated, registry, schemes, classifiers)
     experiment = experiment if seed is None else replace(experiment, seed=seed)
-    sources = sources_of(stated, data or [], test or [], corpus)
-    reading = {name: arguments.get(name) for name in READ_OPTIONS}
-    inputs = *read_sources(sources, experiment, reading), registry
-    with progress_bar("Reproducing") as progress:
-        reproduction = run_paper(
-            stated, experiment, *inputs, jobs=jobs, scheduler=scheduler, out=out, progress=progress
+    entries = corpora_of(stated, data or [], test or [], corpus)
+    datasets = [
+        Dataset.read(entry, experiment, reading | {"plugins": plugins or ()}) for entry in entries
+    ]
+    with holding(out):
+        results = run_paper(
+            stated, experiment, datasets, registry, jobs=jobs, scheduler=scheduler, out=out
         )
-    show_comparison(reproduction, output_format, out)
+        show_comparison(results, output_format, out)

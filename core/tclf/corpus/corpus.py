@@ -15,7 +15,7 @@ from tclf.base.arrays import Array
 from tclf.base.errors import InputError
 from tclf.base.labels import Labels
 from tclf.corpus.classes import LabelCollector, class_key
-from tclf.corpus.texts import Texts, column_values
+from tclf.corpus.texts import Texts, column_values, is_missing
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,12 +121,20 @@ class Corpus:
             rows=self.rows[positions],
         )
 
-    def with_groups(self, groups: Iterable[Any]) -> "Corpus":
-        """With these as the column `groups`."""
-        column = ["" if group is None else str(group) for group in groups]
-        if len(column) != len(self):
-            raise InputError("Give one group for each labelled text.")
-        return replace(self, columns=self.columns | {"groups": column})
+    def with_column(self, name: str, values: Iterable[Any]) -> "Corpus":
+        """With one more column, such as the texts' groups."""
+        given = self.for_labelled(values, f"of the {name}")
+        column = ["" if is_missing(value) else str(value) for value in given]
+        return replace(self, columns=self.columns | {name: column})
+
+    def for_labelled(self, values: Iterable[Any], what: str) -> list[Any]:
+        """From a value for each labelled text or, as scikit-learn passes them, for each row."""
+        given = list(values)
+        if len(given) == len(self):
+            return given
+        if len(given) < max(self.rows.max(initial=0), len(self) + len(self.unlabelled)):
+            raise InputError(f"Give one {what} for each text, not {len(given):,} in all.")
+        return [given[row - 1] for row in self.rows.tolist()]
 
     def summary(self) -> dict[str, Any]:
         sizes = zip(map(str, self.labels.names), self.labels.sizes.tolist(), strict=True)

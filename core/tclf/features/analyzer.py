@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tclf.base.arrays import Array
-from tclf.base.errors import InputError, describe
+from tclf.base.errors import PLUGIN_FAULTS, InputError, describe
 from tclf.base.memory import require_memory
 from tclf.corpus.texts import TextChunk
 from tclf.features.scanner import Scanner, ranges
@@ -88,7 +88,7 @@ class Analyzer:
                 if found is None or isinstance(found, str | bytes):
                     raise TypeError(f"it must return a list of strings, not {found!r:.40}")
                 tokens.extend(found)
-            except Exception as error:
+            except PLUGIN_FAULTS as error:
                 raise self._failure(error, f" on the text {text[:40]!r}") from error
             rows.append(len(tokens))
         try:
@@ -103,10 +103,10 @@ class Analyzer:
             yield
         except (InputError, MemoryError):
             raise
-        except Exception as error:
+        except PLUGIN_FAULTS as error:
             raise self._failure(error) from error
 
-    def _failure(self, error: Exception, where: str = "") -> InputError:
+    def _failure(self, error: BaseException, where: str = "") -> InputError:
         name = repr(self.tokenizer).partition("(")[0]
         return InputError(f"The tokenizer {name} failed{where}: {describe(error)}")
 

@@ -1,7 +1,7 @@
 """Running a scheme's or selector's formula, and pooling its classes into one score a term."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from tclf.base.memory import require_memory
 from tclf.features.stats import TermStats
 
 Formula = Callable[[TermStats], Any]
-Pooling = Literal["max", "mean", "per-class"]
 
 WHOLE_CELLS = 1 << 20
 """Larger class-by-term tables are worked through in blocks of terms."""

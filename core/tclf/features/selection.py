@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -69,15 +69,32 @@ class SchemeSelector(Selector):
         return pooled(self.scheme.term_weights, stats, self.pooling, self.scheme.two_sided)
 
 
+class Cut(NamedTuple):
+    """Which terms are kept: the selector's best `features` that reach `threshold`."""
+
+    selector: Selector | None = None
+    features: int | None = None
+    threshold: float | None = None
+    normalise_first: bool = False
+    """Whether a row's norm is taken before terms are dropped."""
+
+    @property
+    def keeps_all(self) -> bool:
+        return self.features is None and self.threshold is None
+
+
+KEEP_ALL = Cut()
+
+
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class TermRanking:
     """Terms from best to worst. Columns are in alphabetical order, so ties break by term."""
 
     scores: Array
     order: Array
 
     @classmethod
-    def of(cls, scores: Any, ties: str, terms: int) -> "Ranking":
+    def of(cls, scores: Any, ties: str, terms: int) -> "TermRanking":
         scores = np.asarray(scores, float)
         if scores.shape != (terms,) or np.isnan(scores).any():
             raise ValueError("a selector must give one score for each term, and no NaN")
@@ -85,7 +102,7 @@ class Ranking:
             return cls(scores, np.argsort(scores, kind="stable")[::-1])
         return cls(scores, np.argsort(-scores, kind="stable"))
 
-    def cut(self, features: int | None, threshold: float | None) -> Array:
+    def best(self, features: int | None, threshold: float | None) -> Array:
         """The columns, in order, of the best `features` terms that reach `threshold`."""
         best = self.order[:features]
         if threshold is not None:

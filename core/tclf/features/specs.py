@@ -1,12 +1,14 @@
 """From what a user types, such as `tf-igm:lam=5` or `tf-*`, to configured components."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from tclf.base.component import Component, check_value, clone, has_params
+from tclf.base.component import Component, check_value, clone, has_params, parse_value
 from tclf.base.errors import InputError, describe, unknown_name
 from tclf.base.registry import Entry, Kind, Registry, current, kind_of, mismatch
 from tclf.features.encoder import as_encoder
@@ -20,24 +22,25 @@ NOUNS: dict[Kind, str] = {
     "encoders": "encoder",
 }
 _ALWAYS_TEXT = ("positive", "model", "revision", "sha256")
+_ITEM_END = re.compile(r",(?!\s*[-+.\d][-+.\deE]*\s*(?:[,:]|$))")
+"""A comma, unless a bare number follows it, which is one more value of the last parameter."""
 ANY_MODEL = "pretrained"
 """The encoder that is meant where a model on a hub, or a folder, stands for a name."""
 ENCODERS_INSTALL = "pip install ./plugins/tclf-encoders"
-_WORDS = {"true": True, "false": False, "none": None}
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class Spec:
     """A configured component, with the label that results show for it."""
 
     label: str
     component: Any
     entries: tuple[Entry, ...] = ()
     """The registered names it was built from, outermost first. Empty for a user's own object."""
-    spec: str = ""
+    text: str = ""
     """The name and inline parameters that it was built from."""
 
-    def labelled(self, label: str) -> "Choice":
+    def labelled(self, label: str) -> "Spec":
         return replace(self, label=label)
 
 
@@ -48,14 +51,14 @@ def create(kind: Kind, spec: str) -> Any:
 
 def choose_many(
     kind: Kind, specs: Any, registry: Registry, defaults: Mapping[str, Any] | None = None
-) -> list[Choice]:
+) -> list[Spec]:
     """Choices from a comma-separated string, an object, a list of those, or a dict by label."""
     if isinstance(specs, Mapping):
         named = [(label, choose(kind, spec, registry, defaults)) for label, spec in specs.items()]
         return [choice.labelled(str(label)) for label, choice in named]
     if isinstance(specs, str) or has_params(specs) or not isinstance(specs, Iterable):
         specs = [specs]
-    choices: dict[str, Choice] = {}
+    choices: dict[str, Spec] = {}
     for item in specs:
         for spec in expand(kind, item, registry) if isinstance(item, str) else [item]:
             choice = choose(kind, spec, registry, defaults)
@@ -69,9 +72,9 @@ def choose_many(
 
 def choose(
     kind: Kind, spec: Any, registry: Registry, defaults: Mapping[str, Any] | None = None
-) -> Choice:
+) -> Spec:
     """One choice. `defaults` apply where the component has such a parameter; inline ones win."""
-    if isinstance(spec, Choice):
+    if isinstance(spec, Spec):
         return spec
     if isinstance(spec, str):
         name, *settings = spec.strip().split(":")
@@ -92,20 +95,11 @@ def choose(
         _set_defaults(component, defaults or {})
         for setting in settings:
             entries += _apply(kind, component, setting, registry, defaults or {})
-        _check(component)
+        check_component(component)
     except (ValueError, TypeError) as error:
         cause = describe(error).removeprefix("InvalidParameterError: ")
         raise InputError(f"In {NOUNS[kind]} {label!r}: {cause}") from None
-    return Choice(label, component, tuple(entries), label if entries else "")
-
-
-def parse_value(text: str) -> Any:
-    for parse in (int, float):
-        try:
-            return parse(text)
-        except ValueError:
-            continue
-    return _WORDS.get(text.lower(), text)
+    return Spec(label, component, tuple(entries), label if entries else "")
 
 
 def parameter_key(component: Any, name: str) -> str | None:
@@ -116,8 +110,9 @@ def parameter_key(component: Any, name: str) -> str | None:
 
 
 def expand(kind: Kind, text: str, registry: Registry) -> list[str]:
+    """The specs in a list, with groups, globs and lists of parameter values spelled out."""
     entries, specs = registry.entries[kind], []
-    for item in filter(None, map(str.strip, text.split(","))):
+    for item in _items(text):
         pattern, colon, settings = item.partition(":")
         if kind == "weightings" and pattern in ("supervised", "unsupervised"):
             wanted = pattern == "supervised"
@@ -131,6 +126,19 @@ def expand(kind: Kind, text: str, registry: Registry) -> list[str]:
 
 def _names_a_model(name: str, registry: Registry) -> bool:
     return name not in registry.entries["encoders"] and ("/" in name or Path(name).is_dir())
+
+
+def _items(text: str) -> Iterator[str]:
+    """In `tf-igm:lam=3,5` and `tf-rf:local=tf|log`, each value makes an item."""
+    for item in _ITEM_END.split(text):
+        name, *settings = item.strip().split(":")
+        choices = []
+        for setting in settings:
+            key, equals, values = setting.partition("=")
+            listed = [values] if key in _ALWAYS_TEXT else re.split(r"\s*[,|]\s*", values)
+            choices.append([key + equals + value for value in listed])
+        if name:
+            yield from (":".join([name, *chosen]) for chosen in product(*choices))
 
 
 def _entry(kind: Kind, name: str, registry: Registry) -> Entry:
@@ -176,7 +184,7 @@ def _apply(
     return []
 
 
-def _check(component: Any) -> None:
+def check_component(component: Any) -> None:
     """Reject bad parameters now, before any work, and not once in every fold."""
     if isinstance(component, Component):
         component.check_params()
@@ -184,4 +192,4 @@ def _check(component: Any) -> None:
         component._validate_params()
     for value in component.get_params(deep=False).values() if has_params(component) else ():
         if has_params(value):
-            _check(value)
+            check_component(value)

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any, Self
 
+from tclf.base.choices import parse_ngrams
 from tclf.base.component import Component
 from tclf.base.errors import InputError
 from tclf.runtime.rules import TokenRules
@@ -105,16 +106,3 @@ def as_tokenizer(value: Any) -> Tokenizer:
 
 def overrides(tokenizer: Tokenizer, method: str) -> bool:
     return getattr(type(tokenizer), method) is not getattr(Tokenizer, method)
-
-
-def parse_ngrams(value: Any) -> tuple[int, int] | None:
-    if value is None:
-        return None
-    parts = (
-        [str(part) for part in value] if isinstance(value, list | tuple) else str(value).split("-")
-    )
-    if len(parts) in (1, 2) and all(part.strip().isdecimal() for part in parts):
-        low, high = int(parts[0]), int(parts[-1])
-        if 1 <= low <= high <= 10:
-            return low, high
-    raise InputError(f"ngrams must be a length or a range, from 1 to 10, as in 1-2; not {value!r}.")

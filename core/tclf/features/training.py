@@ -1,6 +1,9 @@
 """The training rows, and everything about features that is learned from them alone."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from time import perf_counter
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,27 +13,21 @@ from tclf.base.labels import Labels
 from tclf.base.memo import Memo
 from tclf.features.matrices import document_frequencies, submatrix
 from tclf.features.representation import Representation
-from tclf.features.selection import Ranking, Selector, Weighted
+from tclf.features.selection import KEEP_ALL, Cut, Selector, TermRanking, Weighted
 from tclf.features.stats import TermStats
 from tclf.features.weighting import Weighting
 
 CLASS_BLOCK_CELLS = 1 << 26
 """The most per-class weights that are held at once: 256 MB of them."""
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """How to get from counts to features."""
+class TrainingSet:
+    """All that a fit may see: the training rows, with only the terms and classes that they hold.
 
-    scheme: Weighting
-    selector: Selector | None = None
-    features: int | None = None
-    threshold: float | None = None
-    normalise_first: bool = False
-
-
-class Training:
-    """Some rows of a count matrix, cut down to the terms and classes that those rows hold."""
+    A scheme may read `counts` (sparse, text by term), `labels` (0 and 1, text by class), `terms`
+    (strings) and `stats`.
+    """
 
     def __init__(
         self,
@@ -39,49 +36,92 @@ class Training:
         rows: Array | None = None,
         min_df: int = 1,
         threads: int = 1,
+        terms_of: Callable[[Array], list[str]] | None = None,
     ) -> None:
         self.threads = threads
         """How many cores one fit on these rows may use."""
         rows = np.arange(counts.shape[0]) if rows is None else rows
-        self.vocabulary = np.flatnonzero(document_frequencies(counts, rows) >= min_df)
-        self.counts = submatrix(counts, rows, self.vocabulary)
+        self.columns = np.flatnonzero(document_frequencies(counts, rows) >= min_df)
+        """The number that each of our terms has among the given counts."""
+        self.counts = submatrix(counts, rows, self.columns)
         taken = labels.take(rows)
         self.classes = np.flatnonzero(taken.sizes)
-        """The number that each of `self.labels.names` has among the given labels."""
-        self.labels = taken.renumbered([labels.names[number] for number in self.classes])
+        """The number that each of our classes has among the given labels."""
+        self.truth = taken.without_empty_classes()
         self.mean_length = float(self.counts.data.sum(dtype=float)) / len(rows)
+        self._terms_of = terms_of
         self._memo = Memo()
+        self._seconds: dict[Hashable, float] = {}
+
+    @cached_property
+    def labels(self) -> Array:
+        return self.truth.indicator.toarray().astype(float)
+
+    @cached_property
+    def terms(self) -> list[str]:
+        """A bare count matrix names no terms, so they are then x0, x1 and so on."""
+        if self._terms_of is None:
+            return [f"x{column}" for column in self.columns]
+        return self._terms_of(self.columns)
 
     @property
     def stats(self) -> TermStats:
-        return self._memo.get("stats", lambda: TermStats.of(self.counts, self.labels))
+        return self._once("stats", lambda: TermStats.of(self.counts, self.truth))
 
     def restrict(self, counts: Matrix, rows: Array | None = None) -> Matrix:
         """Other documents' counts over the training vocabulary."""
-        return submatrix(counts, rows, self.vocabulary)
+        return submatrix(counts, rows, self.columns)
 
-    def represent(self, recipe: Recipe) -> Representation:
-        scheme, kept = recipe.scheme, self.select(recipe)
-        if not len(self.vocabulary):
+    def represent(self, scheme: Weighting, cut: Cut = KEEP_ALL) -> Representation:
+        kept = self.select(scheme, cut)
+        if not len(self.columns):
             weights, rows = np.zeros(0), None
         elif scheme.pooling == "per-class":
-            weights, rows = self._per_class(scheme)
+            stats, began = self.stats, perf_counter()
+            weights, rows = self._per_class(scheme, stats)
+            self._seconds[scheme] = perf_counter() - began
         else:
             weights, rows = self._pooled_weights(scheme), None
-        return Representation(scheme, weights, kept, self.mean_length, recipe.normalise_first, rows)
+        return Representation(scheme, weights, kept, self.mean_length, cut.normalise_first, rows)
 
-    def select(self, recipe: Recipe) -> Array:
-        scheme, selector = recipe.scheme, recipe.selector
-        uncut = recipe.features is None and recipe.threshold is None
-        if selector is None or uncut or not len(self.vocabulary):
-            return self._memo.get("all", lambda: np.arange(len(self.vocabulary)))
-        key = selector, scheme if selector.uses_scheme else None
+    def seconds_to_represent(self, scheme: Weighting, cut: Cut) -> float:
+        """What `represent` took, with the whole of each step that other setups could reuse."""
+        steps = "stats", scheme, _ranking_key(scheme, cut.selector)
+        return sum(self._seconds.get(step, 0.0) for step in steps)
+
+    def select(self, scheme: Weighting, cut: Cut) -> Array:
+        selector = cut.selector
+        if selector is None or cut.keeps_all or not len(self.columns):
+            return self._memo.get("all", lambda: np.arange(len(self.columns)))
+        key = _ranking_key(scheme, selector)
         ranking = self._memo.get(key, lambda: self.rank(selector, scheme))
-        cut = recipe.features, recipe.threshold
-        return self._memo.get((key, cut), lambda: ranking.cut(*cut))
+        limits = cut.features, cut.threshold
+        return self._memo.get((key, limits), lambda: ranking.best(*limits))
 
-    def _per_class(self, scheme: Weighting) -> tuple[Array, "Array | _ClassBlocks | None"]:
-        rows = _ClassBlocks(scheme, self.stats)
+    def rank(self, selector: Selector, scheme: Weighting) -> TermRanking:
+        stats = self.stats
+        weights = self._pooled_weights(scheme) if selector.uses_scheme else None
+        began = perf_counter()
+        if weights is None:
+            scores = selector.pooled_scores(stats)
+        else:
+            whole = Representation(scheme, weights, self.select(scheme, KEEP_ALL), self.mean_length)
+            weighted = Weighted(
+                stats,
+                scheme,
+                weights.copy(),
+                self.truth.indicator,
+                lambda: whole.transform(self.counts),
+            )
+            scores = selector.weighted_scores(weighted)
+        ranking = TermRanking.of(scores, selector.ties, len(self.columns))
+        self._seconds[_ranking_key(scheme, selector)] = perf_counter() - began
+        return ranking
+
+    def _per_class(
+        self, scheme: Weighting, stats: TermStats
+    ) -> tuple[Array, "Array | _ClassBlocks | None"]:
+        rows = _ClassBlocks(scheme, stats)
         first = rows.block(0)
         if first.ndim == 1:  # The scheme does not weigh classes separately.
             return first, None
@@ -91,32 +131,31 @@ class Training:
         # Two classes with mirrored weights would only train the same classifier twice.
         mirrored = (
             len(first) == 2
-            and not self.labels.multilabel
+            and not self.truth.multilabel
             and np.allclose(magnitudes[0], magnitudes[1], atol=0)
         )
         return magnitudes.max(0).astype(float), None if mirrored else first
 
     def _pooled_weights(self, scheme: Weighting) -> Array:
+        stats = self.stats
         pooling = "max" if scheme.pooling == "per-class" else scheme.pooling
-        return self._memo.get(
-            scheme, lambda: clone(scheme).set_params(pooling=pooling).global_weights(self.stats)
+        return self._once(
+            scheme, lambda: clone(scheme).set_params(pooling=pooling).global_weights(stats)
         )
 
-    def rank(self, selector: Selector, scheme: Weighting) -> Ranking:
-        if selector.uses_scheme:
-            weights = self._pooled_weights(scheme)
-            whole = Representation(scheme, weights, self.select(Recipe(scheme)), self.mean_length)
-            weighted = Weighted(
-                self.stats,
-                scheme,
-                weights.copy(),
-                self.labels.indicator,
-                lambda: whole.transform(self.counts),
-            )
-            scores = selector.weighted_scores(weighted)
-        else:
-            scores = selector.pooled_scores(self.stats)
-        return Ranking.of(scores, selector.ties, len(self.vocabulary))
+    def _once(self, step: Hashable, make: Callable[[], T]) -> T:
+        def timed() -> T:
+            began = perf_counter()
+            value = make()
+            self._seconds[step] = perf_counter() - began
+            return value
+
+        return self._memo.get(step, timed)
+
+
+def _ranking_key(scheme: Weighting, selector: Selector | None) -> Hashable:
+    """Schemes share a ranking, unless the selector looks at their weights."""
+    return selector, scheme if selector is not None and selector.uses_scheme else None
 
 
 class _ClassBlocks:

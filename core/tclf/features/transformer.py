@@ -9,16 +9,16 @@ from tclf.base.arrays import Array, Matrix
 from tclf.base.component import clone
 from tclf.base.labels import labels_for_fit
 from tclf.features.matrices import canonical, csr, submatrix
-from tclf.features.training import Recipe, Training
+from tclf.features.training import TrainingSet
 
 
 def fit_scheme(scheme: Any, X: Any, y: Any) -> Matrix:
     """Sets the scheme's fitted state, and returns the counts over its vocabulary."""
     scheme.check_params()
     counts = _counts(scheme, X, reset=True)
-    training = Training(counts, labels_for_fit(y, counts.shape[0], scheme.supervised))
-    scheme.representation_ = training.represent(Recipe(clone(scheme)))
-    scheme.vocabulary_ = training.vocabulary
+    training = TrainingSet(counts, labels_for_fit(y, counts.shape[0], scheme.supervised))
+    scheme.representation_ = training.represent(clone(scheme))
+    scheme.vocabulary_ = training.columns
     return training.counts
 
 

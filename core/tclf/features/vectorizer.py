@@ -10,9 +10,9 @@ from tclf.base.errors import InputError
 from tclf.base.labels import labels_for_fit
 from tclf.base.registry import current
 from tclf.features.counting import count_terms
-from tclf.features.selection import USUAL_SELECTORS
+from tclf.features.selection import USUAL_SELECTORS, Cut
 from tclf.features.specs import choose
-from tclf.features.training import Recipe, Training
+from tclf.features.training import TrainingSet
 
 
 class Vectorizer(Component):
@@ -61,14 +61,13 @@ class Vectorizer(Component):
         tokenizer = choose("tokenizers", self.tokenizer, registry, defaults).component
         counts, vocabulary = count_terms(X, tokenizer, jobs=self.jobs)
         needs_labels = scheme.supervised or (selector is not None and not selector.uses_scheme)
-        training = Training(
-            counts, labels_for_fit(y, counts.shape[0], needs_labels), None, self.min_df
-        )
-        if not len(training.vocabulary):
+        labels = labels_for_fit(y, counts.shape[0], needs_labels)
+        training = TrainingSet(counts, labels, min_df=self.min_df, terms_of=vocabulary.terms)
+        if not len(training.columns):
             raise InputError("No term is left in the texts. Lower min_df, or use fewer stop words.")
-        recipe = Recipe(scheme, selector, self.features, self.threshold)
-        self.representation_ = training.represent(recipe)
-        self.vocabulary_ = vocabulary.take(training.vocabulary)
+        cut = Cut(selector, self.features, self.threshold)
+        self.representation_ = training.represent(scheme, cut)
+        self.vocabulary_ = vocabulary.take(training.columns)
         return training.counts
 
     def _require_fit(self) -> None:

@@ -1,18 +1,17 @@
 """The base class of every term-weighting scheme."""
 
 from collections.abc import Hashable
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from tclf.base.arrays import Array, Matrix
+from tclf.base.choices import Norm, Pooling
 from tclf.base.component import Component
 from tclf.features.matrices import csr
-from tclf.features.pooling import Pooling, pooled
+from tclf.features.pooling import pooled
 from tclf.features.stats import TermStats
 from tclf.runtime.local import Documents, LocalName, local_factors
-
-Norm = Literal["l2", "l1", "none"]
 
 
 class Weighting(Component):

@@ -1,4 +1,4 @@
-"""Running many jobs on one set of training rows, sharing all the work that they have in common."""
+"""Running many setups on one set of training rows, sharing the work that they have in common."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -11,77 +11,79 @@ from typing import Any
 import numpy as np
 
 from tclf.base.arrays import Matrix
+from tclf.base.errors import PLUGIN_FAULTS
 from tclf.base.labels import Labels
 from tclf.base.memo import Memo
 from tclf.features.matrices import submatrix
 from tclf.features.representation import Representation
 from tclf.features.stats import TermStats
-from tclf.features.training import Training
+from tclf.features.training import TrainingSet
 from tclf.learning.classifier import Classifier
 from tclf.learning.descent import LANES
-from tclf.learning.fitted import Job, LearnerFit, LinearFit, Outcome
+from tclf.learning.fitted import LearnerFit, LinearFit, Outcome
 from tclf.learning.learners import class_scores_for, fit_learner
 from tclf.learning.linear import NOT_CONVERGED, LinearClassifier
 from tclf.learning.linear_batch import Path, solve_paths
+from tclf.learning.setup import Setup
 
 BATCH_BYTES = 1 << 28
 """The most that a batch's scores and per-class weights should take."""
 
-Results = Iterator[tuple[Job, Outcome | Exception]]
+Results = Iterator[tuple[Setup, Outcome | BaseException]]
 
 
-def run_jobs(
-    training: Training,
-    jobs: Sequence[Job],
+def fit_setups(
+    training: TrainingSet,
+    setups: Sequence[Setup],
     held_out: Matrix | None = None,
     *,
     keep: bool = False,
     rough: bool = False,
 ) -> Results:
-    """Each job with its outcome, or with what it raised, in any order.
+    """Each setup with its outcome, or with what it raised, in any order.
 
     `held_out` is counts over the training vocabulary. `keep` keeps the fitted models. `rough` is
     for ranking candidates: fits stop early, and start from their neighbours' solutions.
     """
     cells = len(training.classes) * (0 if held_out is None else held_out.shape[0])
-    if any(job.recipe.scheme.pooling == "per-class" for job in jobs):
-        cells += len(training.classes) * len(training.vocabulary)
+    if any(setup.scheme.pooling == "per-class" for setup in setups):
+        cells += len(training.classes) * len(training.columns)
     size = int(np.clip(BATCH_BYTES // (4 * cells * (5 if rough else 1) + 1), 1, LANES))
-    for batch in batches(jobs, size):
+    for batch in batches(setups, size):
         yield from _Batch(training, batch, held_out, keep, rough).run()
 
 
-def run_all_jobs(
-    training: Training, jobs: Sequence[Job], held_out: Matrix | None = None, **options: bool
+def fit_all(
+    training: TrainingSet, setups: Sequence[Setup], held_out: Matrix | None = None, **options: bool
 ) -> list[Outcome]:
-    """As `run_jobs`, but in order, and the first failure is raised."""
+    """As `fit_setups`, but in order, and the first failure is raised."""
     outcomes = {}
-    for job, outcome in run_jobs(training, jobs, held_out, **options):
-        if isinstance(outcome, Exception):
+    for setup, outcome in fit_setups(training, setups, held_out, **options):
+        if isinstance(outcome, BaseException):
             raise outcome
-        outcomes[job] = outcome
-    return [outcomes[job] for job in jobs]
+        outcomes[setup] = outcome
+    return [outcomes[setup] for setup in setups]
 
 
-def run_job(training: Training, job: Job, held_out: Matrix | None = None) -> Outcome:
+def fit_one(training: TrainingSet, setup: Setup, held_out: Matrix | None = None) -> Outcome:
     """A grid of one, whose model is kept."""
-    return run_all_jobs(training, [job], held_out, keep=True)[0]
+    return fit_all(training, [setup], held_out, keep=True)[0]
 
 
-def batches(jobs: Sequence[Job], size: int = LANES) -> list[list[Job]]:
-    """Jobs that can share a matrix, up to `size` recipes at a time, like sizes together."""
-    groups: dict[Hashable, dict[Hashable, list[Job]]] = defaultdict(lambda: defaultdict(list))
+def batches(setups: Sequence[Setup], size: int = LANES) -> list[list[Setup]]:
+    """Setups that can share a matrix, up to `size` schemes and cuts each, like sizes together."""
+    groups: dict[Hashable, dict[Hashable, list[Setup]]] = defaultdict(lambda: defaultdict(list))
     by_size = sorted(
-        jobs, key=lambda job: (-(job.recipe.features or np.inf), job.recipe.threshold or 0)
+        setups, key=lambda setup: (-(setup.cut.features or np.inf), setup.cut.threshold or 0)
     )
-    for job in by_size:
-        scheme, classifier = job.recipe.scheme, job.classifier
+    for setup in by_size:
+        scheme, classifier = setup.scheme, setup.classifier
         loss = classifier.loss_name() if isinstance(classifier, LinearClassifier) else None
-        key = scheme.local_key(), scheme.row_norm(), job.recipe.normalise_first, loss
-        groups[key][job.recipe].append(job)
+        key = scheme.local_key(), scheme.row_norm(), setup.cut.normalise_first, loss
+        groups[key][setup.scheme, setup.cut].append(setup)
     runs = [list(group.values()) for group in groups.values()]
     return [
-        [job for same in run[start : start + size] for job in same]
+        [setup for same in run[start : start + size] for setup in same]
         for run in runs
         for start in range(0, len(run), size)
     ]
@@ -89,51 +91,62 @@ def batches(jobs: Sequence[Job], size: int = LANES) -> list[list[Job]]:
 
 @dataclass
 class _Batch:
-    training: Training
-    jobs: list[Job]
+    training: TrainingSet
+    setups: list[Setup]
     held_out: Matrix | None
     keep: bool
     rough: bool
     _selected: Memo = field(default_factory=lambda: Memo(size=2))
 
     def run(self) -> Results:
-        pending = dict.fromkeys(self.jobs)
+        pending = dict.fromkeys(self.setups)
         try:
-            for job, outcome in self._run():
-                del pending[job]
-                yield job, outcome
-        except Exception as error:  # In what the jobs share, such as their local factor.
-            yield from ((job, error) for job in pending)
+            for setup, outcome in self._run():
+                del pending[setup]
+                if isinstance(outcome, Outcome):
+                    self._charge_weighting(setup, outcome)
+                yield setup, outcome
+        except PLUGIN_FAULTS as error:  # In what the setups share, such as their local factor.
+            yield from ((setup, error) for setup in pending)
+
+    def _charge_weighting(self, setup: Setup, outcome: Outcome) -> None:
+        """Each setup pays in full for the steps that it shares, as it would alone."""
+        representing = self.training.seconds_to_represent(setup.scheme, setup.cut)
+        outcome.seconds += self._local_seconds + representing
+        outcome.predict_seconds += self._tested_seconds
 
     def _run(self) -> Results:
-        training, scheme = self.training, self.jobs[0].recipe.scheme
+        training, scheme = self.training, self.setups[0].scheme
         # A batch is linear throughout or not at all, and the solver reads single precision.
-        dtype = np.float32 if isinstance(self.jobs[0].classifier, LinearClassifier) else float
+        dtype = np.float32 if isinstance(self.setups[0].classifier, LinearClassifier) else float
+        began = perf_counter()
         self.local = scheme.localise(training.counts, training.mean_length, dtype)
+        localised = perf_counter()
         self.tested = None
         if self.held_out is not None:
             self.tested = scheme.localise(self.held_out, training.mean_length, dtype)
-        paths: dict[int, dict[Path, list[Job]]] = defaultdict(dict)
-        for recipe, same in groupby(self.jobs, lambda job: job.recipe):
+        self._local_seconds, self._tested_seconds = localised - began, perf_counter() - localised
+        paths: dict[int, dict[Path, list[Setup]]] = defaultdict(dict)
+        for (scheme, cut), same in groupby(self.setups, lambda setup: (setup.scheme, setup.cut)):
             matrices = Memo()
-            for jobs in self._sharing_a_fit(same):
+            for setups in self._sharing_a_fit(same):
                 try:
-                    features = matrices.get("features", partial(training.represent, recipe))
-                    classifier = jobs[0].classifier
+                    features = matrices.get("features", partial(training.represent, scheme, cut))
+                    classifier = setups[0].classifier
                     if note := self._nothing_to_learn(features):
-                        yield from ((job, self._class_shares(features, note)) for job in jobs)
+                        yield from ((setup, self._class_shares(features, note)) for setup in setups)
                     elif isinstance(classifier, LinearClassifier):
-                        costs = [job.classifier.C for job in jobs]
-                        paths[len(jobs)][Path(classifier, costs, features)] = jobs
+                        costs = [setup.classifier.C for setup in setups]
+                        paths[len(setups)][Path(classifier, costs, features)] = setups
                     else:
-                        yield from self._fit_learners(jobs, features, matrices)
-                except Exception as error:
-                    yield from ((job, error) for job in jobs)
+                        yield from self._fit_learners(setups, features, matrices)
+                except PLUGIN_FAULTS as error:
+                    yield from ((setup, error) for setup in setups)
         for same_length in paths.values():
             yield from self._fit_linear(same_length)
 
     def _nothing_to_learn(self, features: Representation) -> str | None:
-        labels = self.training.labels
+        labels = self.training.truth
         if len(labels.names) < 2 and not labels.multilabel:
             return "a training fold has only one class, so that class is predicted"
         return (
@@ -143,51 +156,60 @@ class _Batch:
         )
 
     def _class_shares(self, features: Representation, note: str) -> Outcome:
-        labels = self.training.labels
+        labels = self.training.truth
         intercept = labels.sizes / len(labels) - 0.5
         nothing = replace(features, kept=features.kept[:0], class_weights=None)
         fit = LinearFit(nothing, np.zeros((len(intercept), 0)), intercept)
         scores = None if self.tested is None else np.tile(intercept, (self.tested.shape[0], 1))
         return Outcome(0, scores, fit, note=note)
 
-    def _fit_linear(self, paths: dict[Path, list[Job]]) -> Results:
-        labels, tested = self.training.labels, self.tested
+    def _fit_linear(self, paths: dict[Path, list[Setup]]) -> Results:
+        labels, tested = self.training.truth, self.tested
         for path in paths:
             path.allocate(len(labels.names), None if tested is None else tested.shape[0], self.keep)
         solve_paths(list(paths), labels, self.local, tested, self.rough, self.training.threads)
-        for path, jobs in paths.items():
+        for path, setups in paths.items():
             terms = int(path.features.in_use().sum())
-            for job, result in zip(jobs, path.results, strict=True):
+            for setup, result in zip(setups, path.results, strict=True):
                 fit = (
                     None
                     if result.coef is None
                     else LinearFit(path.features, result.coef, result.intercept)
                 )
                 note = None if result.converged else NOT_CONVERGED
-                yield job, Outcome(terms, result.scores, fit, result.seconds, note)
+                yield setup, Outcome(terms, result.scores, fit, result.seconds, note=note)
 
-    def _fit_learners(self, jobs: list[Job], features: Representation, matrices: Memo) -> Results:
-        start, labels = perf_counter(), self.training.labels
+    def _fit_learners(
+        self, setups: list[Setup], features: Representation, matrices: Memo
+    ) -> Results:
+        start, labels = perf_counter(), self.training.truth
         separately = labels.multilabel or features.per_class
-        learners, notes, columns = [], [], []
+        learners, notes, columns, predicting = [], [], [], 0.0
         for number in range(len(labels.names)) if separately else [None]:
             side = features if number is None else features.of_class(number)
             shared = Memo() if features.per_class else matrices
             y = labels.values if number is None else labels.holds(number).astype(np.int32)
             X = shared.get("training", partial(self._weigh, side, self.local))
-            learner = fit_learner(jobs[0].classifier, X, y, partial(self._stats, features, number))
+            learner = fit_learner(
+                setups[0].classifier, X, y, partial(self._stats, features, number)
+            )
             notes.append(getattr(learner, "note_", None))
             learners += [learner] * self.keep
             if self.tested is not None:
+                fitted = perf_counter()
                 X = shared.get("held out", partial(self._weigh, side, self.tested))
-                scores = class_scores_for(learner, X, [job.classifier for job in jobs])
+                scores = class_scores_for(learner, X, [setup.classifier for setup in setups])
                 columns.append([s if number is None else s[:, 1] - s[:, 0] for s in scores])
-        terms, seconds = int(features.in_use().sum()), perf_counter() - start
-        for place, job in enumerate(jobs):
+                predicting += perf_counter() - fitted
+        terms, seconds = int(features.in_use().sum()), perf_counter() - start - predicting
+        for place, setup in enumerate(setups):
             parts = [column[place] for column in columns]
             stacked = None if not parts else np.stack(parts, 1) if separately else parts[0]
             fit = LearnerFit(features, learners, separately) if self.keep else None
-            yield job, Outcome(terms, stacked, fit, seconds, next(filter(None, notes), None))
+            yield (
+                setup,
+                Outcome(terms, stacked, fit, seconds, predicting, next(filter(None, notes), None)),
+            )
 
     def _weigh(self, features: Representation, local: Matrix) -> Matrix:
         """Schemes that keep the same terms follow each other, and share the cutting."""
@@ -199,18 +221,18 @@ class _Batch:
         training = self.training
         if number is None:
             return training.stats[features.kept]
-        sides = Labels((False, True), training.labels.holds(number).astype(np.int32))
+        sides = Labels((False, True), training.truth.holds(number).astype(np.int32))
         return TermStats.of(training.counts, sides)[features.kept]
 
-    def _sharing_a_fit(self, jobs: Iterable[Job]) -> list[list[Job]]:
-        groups: list[list[Job]] = []
-        for job in jobs:
+    def _sharing_a_fit(self, setups: Iterable[Setup]) -> list[list[Setup]]:
+        groups: list[list[Setup]] = []
+        for setup in setups:
             for group in groups:
-                if self._can_follow(group[-1].classifier, job.classifier):
-                    group.append(job)
+                if self._can_follow(group[-1].classifier, setup.classifier):
+                    group.append(setup)
                     break
             else:
-                groups.append([job])
+                groups.append([setup])
         return groups
 
     def _can_follow(self, first: Any, second: Any) -> bool:

@@ -1,4 +1,4 @@
-"""What is asked of the learning step, and what comes back."""
+"""What the learning step gives back."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,16 +7,7 @@ import numpy as np
 
 from tclf.base.arrays import Array, Matrix
 from tclf.features.representation import Representation
-from tclf.features.training import Recipe
 from tclf.learning.learners import class_scores
-
-
-@dataclass(frozen=True, eq=False)
-class Job:
-    """One classifier to fit on one kind of features."""
-
-    recipe: Recipe
-    classifier: Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +50,11 @@ class LearnerFit:
 class Outcome:
     """Columns and rows by class follow the training classes."""
 
-    terms: int
+    terms: int | None
     scores: Array | None = None
     """For the held-out documents. Above 0 means yes, where classes are fitted separately."""
     fit: LinearFit | LearnerFit | None = None
     seconds: float = 0.0
+    """To fit, from the counts on."""
+    predict_seconds: float = 0.0
     note: str | None = None

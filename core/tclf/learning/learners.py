@@ -51,16 +51,21 @@ def class_scores(learner: Any, X: Matrix) -> Array:
     """Document-by-class scores whose highest is the classifier's own prediction."""
     X = for_kernels(X)
     if isinstance(learner, Classifier):
-        scores = np.asarray(learner.class_scores(X))
-    else:
-        X = _acceptable(learner, X)
-        predicted, rows = np.asarray(learner.predict(X), int), np.arange(X.shape[0])
-        scores = _estimator_scores(learner, X, len(learner.classes_))
-        # Votes and separately calibrated probabilities can disagree with `predict`.
-        overruled = scores.argmax(1) != predicted
-        scores[rows[overruled], predicted[overruled]] = np.nextafter(
-            scores[overruled].max(1), np.inf
-        )
+        return _checked(np.asarray(learner.class_scores(X)))
+    return class_scores_of_estimator(learner, _acceptable(learner, X))
+
+
+def class_scores_of_estimator(estimator: Any, X: Any) -> Array:
+    """`class_scores` for a scikit-learn classifier, of input in the form that it takes."""
+    predicted = np.asarray(estimator.predict(X), int)
+    scores = _estimator_scores(estimator, X, (len(predicted), len(estimator.classes_)))
+    # Votes and separately calibrated probabilities can disagree with `predict`.
+    overruled = np.flatnonzero(scores.argmax(1) != predicted)
+    scores[overruled, predicted[overruled]] = np.nextafter(scores[overruled].max(1), np.inf)
+    return _checked(scores)
+
+
+def _checked(scores: Array) -> Array:
     if np.isnan(scores).any():
         raise ValueError("the classifier gave NaN scores")
     return scores
@@ -73,16 +78,16 @@ def class_scores_for(learner: Any, X: Matrix, variants: list[Any]) -> list[Array
     )
 
 
-def _estimator_scores(learner: Any, X: Any, classes: int) -> Array:
+def _estimator_scores(learner: Any, X: Any, shape: tuple[int, int]) -> Array:
     if hasattr(learner, "decision_function"):
         scores = np.array(learner.decision_function(X), float)
         if scores.ndim == 1:
             return np.stack([-scores / 2, scores / 2], 1)
-        if scores.shape[1] == classes:
+        if scores.shape == shape:
             return scores
     if hasattr(learner, "predict_proba"):
         return np.log(np.maximum(learner.predict_proba(X), 1e-6), dtype=float)
-    return np.zeros((X.shape[0], classes))
+    return np.zeros(shape)
 
 
 def _accepts(learner: Any) -> Any:

@@ -8,11 +8,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tclf.base.arrays import Array
-from tclf.corpus.texts import TextChunk, Texts
+from tclf.corpus.texts import Texts
+from tclf.features.excerpts import excerpts
 from tclf.features.tallies import BATCH_BYTES
 from tclf.features.vocabulary import Vocabulary
 from tclf.features.workers import in_threads, shards
-from tclf.kernels.scoring import add_scores, keep_excerpts
+from tclf.kernels.scoring import add_scores
 from tclf.runtime.linear import LinearScorer
 from tclf.runtime.model import PortableModel, View
 from tclf.runtime.terms import TermCounts
@@ -77,14 +78,3 @@ def in_parts(
     # The more tables a text is looked up in, the less text repays a second thread.
     tables = sum(len(view.scorers) for view in model.views) * (1 + len(model.classes) // 32)
     return in_threads(partial(judge, jobs=1), texts, jobs, BATCH_BYTES // min(tables, 8), rows)
-
-
-def excerpts(texts: Texts, size: int) -> Texts:
-    """`runtime.terms.excerpt` of each text."""
-
-    def cut(chunk: TextChunk) -> TextChunk:
-        out, ends = chunk.data.copy(), np.zeros_like(chunk.offsets)
-        keep_excerpts(out, chunk.offsets, size, ends)
-        return TextChunk(out[: ends[-1]].copy(), ends)
-
-    return Texts(map(cut, texts.chunks())) if size else texts

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tclf.base.arrays import Array
-from tclf.features.training import Training
+from tclf.features.training import TrainingSet
 from tclf.features.vocabulary import Vocabulary
 from tclf.learning.classifier import Classifier
 from tclf.learning.fitted import LearnerFit, LinearFit
@@ -22,27 +22,27 @@ _CLASS_BLOCK = 16
 Scorer = LinearScorer | LearnerScorer
 
 
-def view_of(vocabulary: Vocabulary, training: Training, scorers: Sequence[Scorer]) -> View:
-    """From scorers over the training vocabulary, less the terms that affect no score."""
+def view_of(vocabulary: Vocabulary, training: TrainingSet, scorers: Sequence[Scorer]) -> View:
+    """From scorers over the training.columns, less the terms that affect no score."""
     needed = np.flatnonzero(np.any([_needed(scorer) for scorer in scorers], 0))
-    whole = len(needed) == len(training.vocabulary)
-    terms = vocabulary.take(training.vocabulary[needed]).to_arrays()
+    whole = len(needed) == len(training.columns)
+    terms = vocabulary.take(training.columns[needed]).to_arrays()
     return View(
         vocabulary.tokenizer.finder(),
         KnownTerms.of(terms["bytes"], terms["offsets"]),
-        (training.stats.df[needed] / len(training.labels)).astype(np.float32),
+        (training.stats.df[needed] / len(training.truth)).astype(np.float32),
         [s if whole and isinstance(s, LinearScorer) else _over(s, needed) for s in scorers],
     )
 
 
-def linear_scorer(fit: LinearFit, training: Training) -> LinearScorer:
+def linear_scorer(fit: LinearFit, training: TrainingSet) -> LinearScorer:
     """The intercept is left to the model."""
     features, classes = fit.representation, len(fit.intercept)
     terms, width = len(features.weights), features.blocks if features.power else 0
     values, norms = (np.zeros((terms, columns), np.float32) for columns in (classes, width))
     kept = slice(None) if len(features.kept) == terms else features.kept
     measured = slice(None) if features.normalise_first else kept
-    presence = training.stats.df[measured] / len(training.labels)
+    presence = training.stats.df[measured] / len(training.truth)
     for start in range(0, classes, _CLASS_BLOCK):
         block = range(start, min(start + _CLASS_BLOCK, classes))
         own = block if features.per_class else block[:1]

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
 from tclf.report import plots
-from tclf.workflows.results import Comparison, CorpusResult
+from tclf.workflows.results import CorpusResult, Results
 
 # DejaVu comes with Matplotlib. The others, where installed, supply the scripts that it lacks.
 _FONTS = [
@@ -44,7 +44,7 @@ class Picture:
     pdf: bytes
 
 
-def draw(comparison: Comparison) -> list[Picture]:
+def draw(comparison: Results) -> list[Picture]:
     installed = {font.name for font in fontManager.ttflist}
     style = _STYLE | {"font.family": [name for name in _FONTS if name in installed]}
     with matplotlib.rc_context(style), warnings.catch_warnings():
@@ -55,7 +55,7 @@ def draw(comparison: Comparison) -> list[Picture]:
         ]
 
 
-def _figures(comparison: Comparison) -> Iterator[tuple[str, CorpusResult | None, str, Figure]]:
+def _figures(comparison: Results) -> Iterator[tuple[str, CorpusResult | None, str, Figure]]:
     experiment, metric = comparison.experiment, comparison.experiment.metric
     if comparison.ranking:
         caption = "Mean ranks. A bar joins entries that Nemenyi's test cannot tell apart."

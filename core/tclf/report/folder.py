@@ -5,15 +5,16 @@ import json
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from tclf.base.errors import InputError
 from tclf.base.files import atomic_write
-from tclf.workflows.results import Comparison
+from tclf.workflows.results import Results
+from tclf.workflows.results_file import FORMAT_VERSION, SPLIT_FACTS
 
-FORMAT_VERSION = 1
 _NAMES = re.compile(
     r"results\.(json|csv)|tables\.(md|tex)|report\.html|predictions(-\d+)?\.csv(\.gz)?"
     r"|(intervals|features|thresholds|ranks)(-\d+)?\.(pdf|png)",
@@ -23,7 +24,27 @@ _LEDGER = ".tclf/files.json"
 """For each file, the hashes that it may have if it is still as tclf left it."""
 
 
-def claim(folder: Path) -> None:
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Keeps other runs out of the folder, where they would publish each other's results."""
+    from filelock import FileLock, Timeout
+
+    _claim(folder)
+    # One lock for each folder in this process, which the thread that holds it may take again.
+    lock = FileLock(folder.resolve() / ".tclf/lock", blocking=False, is_singleton=True)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"Another run is writing to {folder}. Wait for it, or give --out another folder."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _claim(folder: Path) -> None:
     """Creates the folder, or refuses before any work is done if it holds a file in our way."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out a folder.")
@@ -32,8 +53,12 @@ def claim(folder: Path) -> None:
     (folder / _LEDGER).parent.mkdir(parents=True, exist_ok=True)
 
 
-def write(comparison: Comparison, folder: Path) -> None:
-    claim(folder)
+def write(comparison: Results, folder: Path) -> None:
+    with claimed(folder):
+        _replace_files(comparison, folder)
+
+
+def _replace_files(comparison: Results, folder: Path) -> None:
     drafts = folder / ".tclf/drafts"
     shutil.rmtree(drafts, ignore_errors=True)
     drafts.mkdir()
@@ -55,9 +80,9 @@ def write(comparison: Comparison, folder: Path) -> None:
         shutil.rmtree(drafts, ignore_errors=True)
 
 
-def _contents(comparison: Comparison) -> Iterator[tuple[str, bytes | Callable[[BinaryIO], None]]]:
+def _contents(comparison: Results) -> Iterator[tuple[str, bytes | Callable[[BinaryIO], None]]]:
     from tclf.report import figures, page, predictions
-    from tclf.report.formats import to_json
+    from tclf.report.formats import render_comparison, to_json
 
     yield "results.json", f"{to_json(_results(comparison))}\n".encode()
     for name, format in [
@@ -65,10 +90,12 @@ def _contents(comparison: Comparison) -> Iterator[tuple[str, bytes | Callable[[B
         ("tables.md", "markdown"),
         ("tables.tex", "latex"),
     ]:
-        yield name, f"{comparison.render(format)}\n".encode()
+        yield name, f"{render_comparison(comparison, format)}\n".encode()
     suffixes = [f"-{number}" for number in range(1, len(comparison.corpora) + 1)]
     suffix = dict(zip(comparison.corpora, suffixes if suffixes[1:] else [""], strict=True))
     for result in comparison.corpora:
+        if result.design is None:
+            continue
         packed = predictions.is_large(result)
         name = f"predictions{suffix[result]}.csv{'.gz' * packed}"
         yield name, partial(predictions.write, result, packed)
@@ -80,15 +107,13 @@ def _contents(comparison: Comparison) -> Iterator[tuple[str, bytes | Callable[[B
     yield "report.html", page.render_page(comparison, pictures).encode()
 
 
-def _results(comparison: Comparison) -> dict[str, Any]:
+def _results(comparison: Results) -> dict[str, Any]:
     from tclf.report.formats import document
 
     content = document(comparison)
     for record, result in zip(content["corpora"], comparison.corpora, strict=True):
-        record |= {"origin": result.corpus.origin, "fingerprint": result.corpus.fingerprint}
-        if (tested := result.tested) is not result.corpus:
-            record["test"] = tested.summary()
-            record["test"] |= {"origin": tested.origin, "fingerprint": tested.fingerprint}
+        record |= result.provenance
+        record |= {name: getattr(result, name) for name in SPLIT_FACTS}
     for record, row in zip(content["results"], comparison.rows, strict=True):
         record["fold_scores"] = row.fold_scores
     return {

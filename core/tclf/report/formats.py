@@ -10,23 +10,26 @@ import numpy as np
 
 from tclf.report.grids import SWEEPS, grids
 from tclf.report.leaderboard import leaderboard, standings
+from tclf.report.papers.tables import render_paper
 from tclf.report.tables import Table, paragraph, render
-from tclf.report.verdict import corpus_verdict
-from tclf.workflows.results import Comparison, CorpusResult, varying
+from tclf.report.verdict import corpus_verdict, overall_verdict
+from tclf.workflows.results import CorpusResult, Results, varying
 
 _LONGEST_LIST = 60
 _LEADERS_LISTED = 15
 _MOST_FLOATS = 16
 
 
-def render_comparison(comparison: Comparison, format: str) -> str:
+def render_comparison(comparison: Results, format: str) -> str:
     """With no final line break."""
     if format == "json":
         return to_json(document(comparison))
     if format == "csv":
-        records = [_flat(record) for record in comparison.to_records()]
+        records = flat_records(comparison)
         columns = list(dict.fromkeys(key for record in records for key in record))
         return render(Table(columns, [list(map(row.get, columns)) for row in records]), format)
+    if comparison.paper:
+        return render_paper(comparison.paper, comparison, format)
     text = "\n\n".join(
         render(block, format) if isinstance(block, Table) else paragraph(block, format)
         for block in _blocks(comparison, format)
@@ -34,20 +37,22 @@ def render_comparison(comparison: Comparison, format: str) -> str:
     return _with_page_breaks(text) if format == "latex" else text
 
 
-def document(comparison: Comparison) -> dict[str, Any]:
+def document(comparison: Results) -> dict[str, Any]:
     """What the JSON output holds."""
     corpora = [
         {
-            **result.corpus.summary(),
+            "name": result.name,
+            "documents": result.documents,
+            "classes": result.classes,
             "majority": result.majority,
-            "notes": list(dict.fromkeys([*result.corpus.notes, *result.notes])),
+            "notes": result.notes,
             "verdict": corpus_verdict(result, comparison.experiment),
         }
         for result in comparison.corpora
     ]
     return {
         "metric": comparison.experiment.metric,
-        "verdict": comparison.verdict,
+        "verdict": overall_verdict(comparison),
         "corpora": corpora,
         "results": comparison.to_records(),
         **({"ranking": comparison.ranking.record()} if comparison.ranking else {}),
@@ -69,11 +74,18 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def flat_records(comparison: Results) -> list[dict[str, Any]]:
+    """With a key for each metric, and for each class's F1."""
+    return [_flat(record) for record in comparison.to_records()]
+
+
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in _plain(record).items():
         if key == "metrics":
             flat |= value
+        elif key == "classes":
+            flat |= {f"f1:{scores['label']}": scores["f1"] for scores in value}
         elif key == "interval":
             flat["interval_low"], flat["interval_high"] = value or (None, None)
         elif isinstance(value, list | dict):
@@ -91,16 +103,16 @@ def _with_page_breaks(latex: str) -> str:
     return r"\begin{table}".join(parts)
 
 
-def _blocks(comparison: Comparison, format: str) -> Iterator[Table | str]:
+def _blocks(comparison: Results, format: str) -> Iterator[Table | str]:
     for result in comparison.corpora:
         yield from _tables(comparison, result, format)
         yield corpus_verdict(result, comparison.experiment)
     if comparison.ranking:
         yield standings(comparison.ranking, comparison.experiment, format)
-        yield comparison.verdict
+        yield overall_verdict(comparison)
 
 
-def _tables(comparison: Comparison, result: CorpusResult, format: str) -> Iterator[Table]:
+def _tables(comparison: Results, result: CorpusResult, format: str) -> Iterator[Table]:
     board = leaderboard(result, comparison.experiment, format)
     metric, fields = comparison.experiment.metric, varying(result.rows)
     width = shutil.get_terminal_size().columns

@@ -47,7 +47,7 @@ def grids(result: CorpusResult, metric: str, axis: str, format: str, width: int)
         schemes = [scheme for scheme in order if scheme in present]
         if not schemes:
             continue
-        caption = ", ".join(filter(None, [f"{result.corpus.name}: {metric} by {axis}", title]))
+        caption = ", ".join(filter(None, [f"{result.name}: {metric} by {axis}", title]))
         absent = Shown(None, "-")
         if format == "table":
             room = width - min(max(map(len, schemes)), width // 3)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from tclf.report.tables import Mark, Shown, Table, percent
 from tclf.report.verdict import p_text, row_name
 from tclf.workflows.experiment import Experiment
-from tclf.workflows.results import SETUP, CorpusResult, Row, varying
+from tclf.workflows.results import CorpusResult, Row, axes_of, varying
 
 if TYPE_CHECKING:
     from tclf.validation.ranks import Ranking
@@ -30,31 +30,27 @@ def mark(row: Row, leader: Row) -> Mark | None:
 
 
 def setting(row: Row, name: str) -> Shown:
-    value = getattr(row, name)
-    if name == "features":
-        return Shown(value, f"{value:,}" if value else "all" if row.threshold is None else "")
-    return Shown(value, "" if value is None else f"{value:g}" if name == "threshold" else value)
+    value = row.axes.get(name)
+    if value is None:
+        takes_all = name == "train_size" or (name == "features" and row.threshold is None)
+        return Shown(None, "all" if takes_all and name in row.axes else "")
+    if isinstance(value, int | float):
+        return Shown(value, f"{value:g}" if name == "threshold" else f"{value:,}")
+    return Shown(value, str(value))
 
 
 def heading(result: CorpusResult, experiment: Experiment) -> str:
     """The data, how it was split, and the settings that every row shares."""
-    corpus, splits = result.corpus, len(result.trials.train_sizes)
-    if result.tested is not corpus:
-        protocol = f"tested on {len(result.tested):,} more"
-    elif experiment.holdout:
-        protocol = f"{100 * experiment.holdout:g}% held out" + f" {splits} times" * (splits > 1)
-    elif experiment.repeats > 1 and splits % experiment.repeats == 0:
-        protocol = f"{splits // experiment.repeats} folds, {experiment.repeats} times"
-    else:
-        protocol = f"{splits} folds"
-    shared = [name for name in SETUP if name not in varying(result.rows)]
-    example = max(result.rows, key=lambda row: row.selector is not None)
+    shared = [name for name in axes_of(result.rows) if name not in varying(result.rows)]
+    example = max(
+        result.rows, key=lambda row: (row.tokenizer is not None, row.selector is not None)
+    )
     nouns = {"tokenizer": " tokens", "selector": " selection"}
     if "features" in experiment.tune and "features" in shared:
         shared.remove("features")
     parts = [text + nouns.get(name, "") for name in shared if (text := example.describe([name]))]
-    data = f"{corpus.name}: {len(corpus):,} texts, {len(corpus.labels.names):,} classes"
-    return "; ".join(filter(None, [data, protocol, ", ".join(parts)]))
+    data = f"{result.name}: {result.documents:,} texts, {len(result.classes):,} classes"
+    return "; ".join(filter(None, [data, result.protocol, ", ".join(parts)]))
 
 
 def leaderboard(result: CorpusResult, experiment: Experiment, format: str) -> Table:
@@ -137,8 +133,8 @@ def _interval(interval: tuple[float, float] | None) -> Shown:
 
 
 def _p_value(row: Row, leader: Row, key: str) -> Shown | None:
-    known = key in row.extras and row is not leader
-    return Shown(row.extras[key], p_text(row.extras[key])) if known else None
+    p_value = getattr(row, key)
+    return None if p_value is None or row is leader else Shown(p_value, p_text(p_value))
 
 
 def _tuned(choices: list[dict[str, Any]]) -> str:

@@ -12,13 +12,11 @@ from tclf.report.figures import Picture
 from tclf.report.formats import to_json
 from tclf.report.leaderboard import leaderboard, mark, standings
 from tclf.report.tables import shown
-from tclf.report.verdict import corpus_verdict, row_name
-from tclf.workflows.results import Comparison, CorpusResult, Row, varying
-
-_LEADERS = 3
+from tclf.report.verdict import corpus_verdict, overall_verdict, row_name
+from tclf.workflows.results import CorpusResult, Results, Row, varying
 
 
-def render_page(comparison: Comparison, pictures: list[Picture]) -> str:
+def render_page(comparison: Results, pictures: list[Picture]) -> str:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -30,7 +28,7 @@ def render_page(comparison: Comparison, pictures: list[Picture]) -> str:
     template = environment.from_string((files("tclf.report") / "page.html").read_text("utf-8"))
     ranking = comparison.ranking
     page = template.render(
-        verdict=comparison.verdict,
+        verdict=overall_verdict(comparison),
         standings=ranking and standings(ranking, comparison.experiment, "page"),
         sections=[_section(comparison, result) for result in comparison.corpora],
         # The leaderboard draws its own intervals.
@@ -40,20 +38,18 @@ def render_page(comparison: Comparison, pictures: list[Picture]) -> str:
     return printable(page)
 
 
-def _section(comparison: Comparison, result: CorpusResult) -> dict[str, Any]:
+def _section(comparison: Results, result: CorpusResult) -> dict[str, Any]:
     experiment = comparison.experiment
     ranked = result.ranked(experiment.metric)
-    # A scheme's best row stands for it, or the leaders would be one scheme at three sizes.
-    firsts = {row.scheme: row for row in reversed(ranked)}
-    leaders = [row for row in ranked if firsts[row.scheme] is row or len(firsts) == 1]
-    count = _LEADERS if len(comparison.corpora) == 1 else 1
     return {
         "result": result,
         "verdict": corpus_verdict(result, experiment),
         "board": leaderboard(result, experiment, "page"),
         "bars": _bars(ranked, experiment.metric),
-        "notes": list(dict.fromkeys([*result.corpus.notes, *result.notes])),
-        "leaders": [_leader(result, row) for row in leaders[:count]],
+        "notes": result.notes,
+        "leaders": [
+            _leader(result, row) for row in comparison.shown_leaders(result) if result.design
+        ],
     }
 
 
@@ -72,15 +68,11 @@ def _bars(ranked: list[Row], metric: str) -> list[dict[str, Any]]:
 
 
 def _leader(result: CorpusResult, row: Row) -> dict[str, Any]:
-    from tclf.workflows.leaders import top_terms
-
     truth, predicted = result.trials.truth, row.predictions
     assert predicted is not None
     return {
         "name": row_name(row, varying(result.rows)),
         "confusion": None if truth.multilabel else diagnosis.confusion(truth, predicted),
-        "classes": diagnosis.class_table(
-            truth, predicted, top_terms(result, row) if row.cell else {}
-        ),
+        "classes": diagnosis.class_table(truth, predicted, row.top_terms),
         "mistakes": diagnosis.mistake_table(result, row, predicted),
     }

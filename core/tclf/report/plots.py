@@ -42,7 +42,7 @@ def intervals(result: CorpusResult, experiment: Experiment) -> Figure:
             axes.plot(scores, places, "o", color=colour, markersize=4, label=label)
     axes.set_yticks(range(len(rows)), [shorten(row_name(row, fields), 50) for row in rows], size=8)
     axes.set(ylim=(len(rows) - 0.4, -0.6), xlabel=f"{experiment.metric} (%), with 95% interval")
-    axes.set_title(shorten(result.corpus.name, 40) + _cut_short(rows, ranked))
+    axes.set_title(shorten(result.name, 40) + _cut_short(rows, ranked))
     axes.grid(axis="x")
     figure.legend(loc="outside lower center", ncols=3)
     return figure
@@ -77,7 +77,7 @@ def sweep(result: CorpusResult, experiment: Experiment, axis: str) -> Figure:
     # The space keeps Matplotlib from hiding a name that starts with an underscore.
     figure.legend(handles, [f" {name}" for name, _ in keys], loc="outside right center")
     part = f" ({len(groups)} of {len(every)} panels)" if len(groups) < len(every) else ""
-    figure.suptitle(shorten(result.corpus.name, 60) + part)
+    figure.suptitle(shorten(result.name, 60) + part)
     return figure
 
 

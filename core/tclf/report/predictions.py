@@ -25,7 +25,9 @@ def is_large(result: CorpusResult) -> bool:
 
 
 def write(result: CorpusResult, packed: bool, file: BinaryIO) -> None:
-    trials, fields = result.trials, varying(result.rows)
+    assert result.design is not None
+    trials, fields, tested = result.trials, varying(result.rows), result.design.tested
+    positions = result.design.tested_positions(trials.rows)
     columns = [("label", trials.truth)]
     columns += [(row_name(row, fields), row.predictions) for row in result.rows if row.predictions]
     names = [str(name) for name in trials.truth.names]
@@ -47,9 +49,9 @@ def write(result: CorpusResult, packed: bool, file: BinaryIO) -> None:
         out.write(f"{','.join(map(csv_field, header))}\n".encode())
         for start in range(0, len(order), step):
             part = order[start : start + step]
-            texts = result.tested.texts.take(trials.rows[part])
+            texts = tested.texts.take(positions[part])
             lines = zip(
-                map(str, (trials.rows[part] + 1).tolist()),
+                map(str, (positions[part] + 1).tolist()),
                 map(str, (trials.splits[part] + 1).tolist()),
                 (csv_field(one_line(text[:_TEXT_SHOWN])) for text in texts),
                 *(answers(labels, part) for _, labels in columns),

@@ -5,20 +5,20 @@ from typing import TYPE_CHECKING
 
 from tclf.validation.significance import ALPHA
 from tclf.workflows.experiment import Experiment
-from tclf.workflows.results import Comparison, CorpusResult, Row, baseline_among, varying
+from tclf.workflows.results import CorpusResult, Results, Row, baseline_among, varying
 
 if TYPE_CHECKING:
     from tclf.validation.ranks import Ranking
 
 
-def overall_verdict(comparison: Comparison) -> str:
+def overall_verdict(comparison: Results) -> str:
     if comparison.ranking:
         return _ranking_verdict(comparison.ranking)
     verdicts = [corpus_verdict(result, comparison.experiment) for result in comparison.corpora]
     if len(verdicts) == 1:
         return verdicts[0]
     pairs = zip(comparison.corpora, verdicts, strict=True)
-    return " ".join(f"On {result.corpus.name}: {verdict}" for result, verdict in pairs)
+    return " ".join(f"On {result.name}: {verdict}" for result, verdict in pairs)
 
 
 def corpus_verdict(result: CorpusResult, experiment: Experiment) -> str:
@@ -40,8 +40,7 @@ def corpus_verdict(result: CorpusResult, experiment: Experiment) -> str:
         sentences = ["; ".join(clauses) + "."]
         if tied == len(others) or (baseline is not leader and baseline.tied_with_best):
             whom = "them" if tied == len(others) else "those two"
-            repeatable = result.tested is result.corpus and experiment.repeats == 1
-            repeatable &= experiment.shuffle and not experiment.fold_column
+            repeatable = result.can_repeat and result.repeats == 1
             remedy = "try --repeats 5, or more texts" if repeatable else "that takes more texts"
             sentences.append(f"There is too little data to tell {whom} apart: {remedy}.")
     if leader.interval and leader.interval[0] <= result.majority[metric]:
@@ -75,11 +74,11 @@ def _against(baseline: Row, leader: Row, metric: str, fields: list[str]) -> str:
     points = 100 * (leader.score(metric) - baseline.score(metric))
     gap, name = f"{points:.{1 if points >= 0.1 else 2}f} points", row_name(baseline, fields)
     familiar = ""
-    if "p_corrected_t" in baseline.extras:
-        familiar = f" (Nadeau and Bengio's t-test: {p_clause(baseline.extras['p_corrected_t'])})"
+    if baseline.p_corrected_t is not None:
+        familiar = f" (Nadeau and Bengio's t-test: {p_clause(baseline.p_corrected_t)})"
     if baseline.tied_with_best:
         return f"its lead of {gap} over {name} could be chance{familiar}"
-    return f"it beats {name} by {gap}, {p_clause(baseline.extras['p_value'])}{familiar}"
+    return f"it beats {name} by {gap}, {p_clause(baseline.p_value or 0)}{familiar}"
 
 
 def _ranking_verdict(ranking: "Ranking") -> str:

@@ -11,7 +11,7 @@ from tclf.base.arrays import Array
 from tclf.base.component import clone
 from tclf.base.labels import Labels
 from tclf.features.selection import Selector
-from tclf.features.training import Training
+from tclf.features.training import TrainingSet
 from tclf.features.weighting import Weighting
 from tclf.testing import corpora
 from tclf.testing.corpora import Case, require_same, require_untouched
@@ -40,7 +40,7 @@ def _dense(matrix: Any) -> Array:
 def _values(component: Any, trained_on: Case, case: Case | None = None) -> Array:
     """A selector's scores, or a scheme's weights for the documents of `case`."""
     if isinstance(component, Selector):
-        training = Training(trained_on.counts(), Labels.of(trained_on.labels()))
+        training = TrainingSet(trained_on.counts(), Labels.of(trained_on.labels()))
         return training.rank(clone(component), Weighting()).scores
     weights = _dense(_fitted(component, trained_on).transform((case or trained_on).counts()))
     if not np.isfinite(weights).all():

@@ -5,11 +5,15 @@ from typing import Any
 from tclf.base.memory import memory_limit, require_memory
 from tclf.corpus.texts import Texts
 from tclf.features.counting import count_terms
+from tclf.features.preparation import Counts
 from tclf.features.training import CLASS_BLOCK_CELLS
 from tclf.learning.batch import BATCH_BYTES
 from tclf.validation.tasks import Workload
 
 BYTES_PER_COUNT = 8
+LANE_BYTES = 500
+"""What the solver holds for each text and each term."""
+SAMPLE_TEXTS = 500
 SAMPLED_FROM = 1 << 25
 """Texts smaller than this fit however they are tokenized."""
 FEWER_COUNTS = "Use shorter --ngrams, the word tokenizer, or fewer texts."
@@ -18,20 +22,22 @@ FEWER_COUNTS = "Use shorter --ngrams, the word tokenizer, or fewer texts."
 def check_counting(texts: Texts, tokenizer: Any) -> None:
     """Judged from a few of the texts."""
     if texts.nbytes > SAMPLED_FROM:
-        sample = Texts.of(next(texts.chunks()).strings()[:500])
+        sample = Texts.of(next(texts.chunks()).strings()[:SAMPLE_TEXTS])
         counts = (
             count_terms(sample, tokenizer, jobs=1)[0].nnz * texts.nbytes / max(sample.nbytes, 1)
         )
-        require_memory(_shared(counts) + _per_job(counts), "This comparison", FEWER_COUNTS)
+        require_memory(_shared(counts) + _per_job(counts), "This run", FEWER_COUNTS)
 
 
 def check_grid(workload: Workload, jobs: int) -> None:
-    counts, classes = workload.data.counts, len(workload.data.labels.names)
+    if not isinstance(workload.inputs, Counts):
+        return
+    counts, classes = workload.inputs.matrix, len(workload.splitter.labels.names)
     documents, terms = counts.shape
-    scores = 4 * classes * max(len(split.test) for split in workload.splits)
+    scores = 4 * classes * max(len(split.test) for split in workload.splitter.splits)
     each = (
         _per_job(counts.nnz)
-        + 500 * (documents + terms) * workload.data.threads  # The solver's lanes.
+        + LANE_BYTES * (documents + terms) * workload.threads
         + min(16 * scores, max(scores, BATCH_BYTES))
         + 8 * min(classes * terms, CLASS_BLOCK_CELLS)
     )
@@ -42,7 +48,7 @@ def check_grid(workload: Workload, jobs: int) -> None:
         and (fit := int((memory_limit() - _shared(counts.nnz)) // each)) > 0
     ):
         remedy = f"It would fit with --jobs {fit}."
-    require_memory(needed, "This comparison", remedy)
+    require_memory(needed, "This run", remedy)
 
 
 def _shared(counts: float) -> float:

@@ -1,24 +1,33 @@
 """Running the same tasks on a Dask cluster."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from tclf.base.arrays import Matrix
 from tclf.base.errors import InputError, describe
 from tclf.base.registry import Provider, installed
-from tclf.corpus.texts import Texts
-from tclf.features.counting import count_terms
 from tclf.features.workers import in_order
-from tclf.validation.runner import Finished
-from tclf.validation.tasks import Part, Task, Workload, run_task
+from tclf.validation.runner import Finished, Runner, RunTask, Work, lost
+from tclf.validation.tasks import Task, Workload
 
+MOST_RESENDS = 3
+"""How many times in a row the prepared texts may be lost before any task finishes."""
 CONNECT_SECONDS = 5
+RESTART_SECONDS = 60
 
 
 @contextmanager
-def connect(scheduler: Any, providers: Iterable[Provider]) -> Iterator["ClusterRunner"]:
-    """From an address, or a client, which is left open. Workers must have the `providers`."""
+def open_runner(
+    jobs: int | None, scheduler: Any, providers: Iterable[Provider]
+) -> Iterator[Runner]:
+    """This machine's cores or, given an address or a client, a cluster that has the `providers`.
+
+    A client is left open.
+    """
+    if scheduler is None:
+        yield Runner(jobs)
+        return
     try:
         import distributed
     except ImportError:
@@ -36,7 +45,7 @@ def connect(scheduler: Any, providers: Iterable[Provider]) -> Iterator["ClusterR
         ) from None
     try:
         _check_workers(client, {provider for provider in providers if provider.version})
-        yield ClusterRunner(client)
+        yield ClusterRunner(client, jobs)
     finally:
         if client is not scheduler:
             client.close()
@@ -62,33 +71,48 @@ def _check_workers(client: Any, needed: set[Provider]) -> None:
         raise InputError(f"Worker {'; worker '.join(faults)}. Install the same plugins there.")
 
 
-class ClusterRunner:
-    def __init__(self, client: Any) -> None:
-        self._client = client
+class ClusterRunner(Runner):
+    def __init__(self, client: Any, jobs: int | None) -> None:
+        super().__init__(jobs)
+        self._client, self.spread = client, self._spread
 
-    def count(self, texts: Texts, tokenizer: Any) -> Matrix:
-        return count_terms(texts, tokenizer, spread=self._spread)[0]
+    def admit(self, workload: Workload, tasks: list[Task]) -> Workload:
+        return workload
+
+    def run(self, function: RunTask, work: Work) -> Finished:
+        for workload, tasks in work:
+            waiting, fruitless = dict.fromkeys(tasks), 0
+            # Dask drops spare copies of data, so losing one worker can lose the workload.
+            while waiting:
+                if fruitless > MOST_RESENDS:
+                    raise InputError("The workers keep losing their data. Is their memory short?")
+                fruitless += 1
+                for task, results in self._attempt(function, workload, list(waiting)):
+                    del waiting[task]
+                    fruitless = 0
+                    yield task, results
 
     def _spread(self, function: Callable[[Any], Any], shards: Iterable[Any]) -> Iterator[Any]:
         """Results in order, with few shards under way, so that no machine holds all the text."""
         threads = sum(self._client.nthreads().values())
         return in_order(self._client.get_executor(pure=False), function, shards, 2 * threads)
 
-    def run(self, workload: Workload, tasks: Sequence[Task]) -> Finished:
+    def _attempt(self, function: RunTask, workload: Workload, tasks: list[Task]) -> Finished:
+        """The tasks that finish before the workers lose the workload, if they do."""
         from distributed import KilledWorker, as_completed
 
-        # Every worker gets one copy, so losing a worker loses nothing.
-        [shared] = self._client.scatter([workload], broadcast=True, hash=False)
+        [shared] = self._client.scatter(
+            [workload], broadcast=True, hash=False, timeout=RESTART_SECONDS
+        )
         pending = {
-            self._client.submit(run_task, shared, task, pure=False, priority=-number): task
+            self._client.submit(function, shared, task, pure=False, priority=-number): task
             for number, task in enumerate(tasks)
         }
         for future in as_completed(pending, loop=self._client.loop):
             task = pending.pop(future)
-            if future.status == "cancelled":
-                raise InputError("Every worker that held the counts was lost. Run it again.")
             try:
                 yield task, future.result()
+            except CancelledError:
+                continue
             except KilledWorker:
-                lost = Part("failed", "it killed every worker that tried it; is memory short?")
-                yield task, [lost] * len(task.cells)
+                yield lost(task, "it killed every worker that tried it; is memory short?")

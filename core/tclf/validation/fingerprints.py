@@ -1,24 +1,16 @@
 """Naming a stored result by everything that it depends on, so that a stale one is never found."""
 
-import inspect
 import sys
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-import xxhash
-
-import tclf
-from tclf.base.registry import DISTRIBUTION, Entry, Registry
-from tclf.features.specs import Choice
-from tclf.workflows.grid import Cell
+from tclf.base.code import digest, hash_source, source_files
+from tclf.base.registry import DISTRIBUTION, Entry
+from tclf.features.specs import Spec
+from tclf.learning.setup import Setup
 
 LIBRARIES = (DISTRIBUTION, "numpy", "scipy", "scikit-learn", "numba", "regex", "pystemmer")
-
-
-def digest(*parts: Any) -> str:
-    return xxhash.xxh3_128_hexdigest(repr(parts).encode())
 
 
 @cache
@@ -27,48 +19,30 @@ def library_versions() -> dict[str, str]:
 
 
 class Fingerprints:
-    def __init__(self, registry: Registry) -> None:
-        self._registry = registry
-        self._source = cache(_hash_source)
-        self._choice = cache(self._hash_choice)
-        self._engine = digest(library_versions(), self._source(Path(tclf.__file__)))
+    """Reads each file once, so make a new one for each run."""
 
-    def of(self, cell: Cell) -> str | None:
-        """None for a cell with an object of the user's own, whose code cannot be traced."""
-        if not all(choice.entries for choice in cell.choices):
+    def __init__(self) -> None:
+        self._of_file = cache(hash_source)
+        self._of_spec = cache(self._hash_spec)
+        self._engine = digest(library_versions(), self._of_file(Path(__file__)))
+
+    def of(self, setup: Setup) -> str | None:
+        """None for a setup with an object of the user's own, whose code cannot be traced."""
+        if not all(spec.entries for spec in setup.specs.values()):
             return None
-        cut = cell.features, cell.threshold, cell.job.recipe.normalise_first
         return digest(
-            self._engine, *map(self._choice, cell.choices), cut, *cell.candidates.values()
+            self._engine,
+            type(setup.classifier).__name__,
+            *map(self._of_spec, setup.specs.values()),
+            setup.preparation.settings(),
+            (setup.cut.features, setup.cut.threshold, setup.cut.normalise_first),
+            setup.train_size,
+            [variant.tuned for variant in setup.variants or [setup]],
         )
 
-    def _hash_choice(self, choice: Choice) -> str:
-        params = sorted(choice.component.get_params(deep=True).items())
-        code = [
-            (e.name, e.provider.version, *map(self._source, self._files(e))) for e in choice.entries
-        ]
-        return digest(code, params)
+    def of_code(self, entry: Entry) -> str:
+        return digest(entry.provider.version, *sorted(map(self._of_file, source_files(entry))))
 
-    def _files(self, entry: Entry) -> list[Path]:
-        """The plugin's file, and those of the modules from which it takes anything."""
-        plugin = self._registry.plugins[entry.provider]
-        used = [plugin, *vars(plugin).values(), *type(entry.prototype).__mro__]
-        modules = (item if inspect.ismodule(item) else inspect.getmodule(item) for item in used)
-        files = {
-            Path(str(module.__file__))
-            for module in filter(None, modules)
-            if getattr(module, "__file__", None) and module.__name__.split(".")[0] not in _VERSIONED
-        }
-        return sorted(files)
-
-
-_VERSIONED = {"tclf", "numpy", "scipy", "sklearn", "numba", *sys.stdlib_module_names}
-
-
-def _hash_source(file: Path) -> str:
-    """Of a lone module, or of all the modules in the package that it belongs to."""
-    top = file
-    while (top.parent / "__init__.py").exists():
-        top = top.parent
-    files = sorted(top.rglob("*.py")) if top.is_dir() else [file]
-    return xxhash.xxh3_128_hexdigest(b"\0".join(path.read_bytes() for path in files))
+    def _hash_spec(self, spec: Spec) -> str:
+        params = sorted(spec.component.get_params(deep=True).items())
+        return digest([(entry.name, self.of_code(entry)) for entry in spec.entries], params)

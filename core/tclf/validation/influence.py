@@ -7,7 +7,7 @@ import numpy as np
 from tclf.base.arrays import Array
 from tclf.base.labels import Labels
 from tclf.validation.metrics import Metric, exact_matches
-from tclf.workflows.results import Trials
+from tclf.validation.trials import Trials
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Influence:
         self._units = np.unique(trials.units, return_inverse=True)[1]
         self.unit_count = int(self._units.max()) + 1
         self._merged = metric in ("accuracy", "micro-f1")
-        splits = np.unique(trials.splits, return_inverse=True)[1]
+        splits = np.unique(trials.pools, return_inverse=True)[1]
         self._shape = int(splits.max()) + 1, 1 if self._merged else len(trials.truth.names)
         self._first_bins = 2 * self._shape[1] * splits
         self._actual = self.tally(trials.truth)

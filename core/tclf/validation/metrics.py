@@ -1,13 +1,13 @@
 """Scores from predictions, defined as in scikit-learn."""
 
-from typing import Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 
 from tclf.base.arrays import Array
+from tclf.base.choices import Metric
 from tclf.base.labels import Labels
 
-Metric = Literal["accuracy", "macro-f1", "micro-f1", "weighted-f1"]
 METRICS: tuple[Metric, ...] = get_args(Metric)
 
 
@@ -39,3 +39,19 @@ def score(truth: Labels, predicted: Labels) -> dict[str, float]:
         "micro-f1": float(2 * hits.sum() / max(total.sum(), 1)),
         "weighted-f1": float(f1 @ actual / max(actual.sum(), 1)),
     }
+
+
+def scores_by_class(truth: Labels, predicted: Labels) -> list[dict[str, Any]]:
+    """As JSON holds them, for the classes that are in the truth or the predictions."""
+    counts = (part.tolist() for part in class_counts(truth, predicted))
+    return [
+        {
+            "label": name,
+            "documents": actual,
+            "precision": hits / max(claimed, 1),
+            "recall": hits / max(actual, 1),
+            "f1": 2 * hits / (actual + claimed),
+        }
+        for name, hits, actual, claimed in zip(truth.names, *counts, strict=True)
+        if actual or claimed
+    ]

@@ -8,7 +8,7 @@ from scipy import stats
 
 from tclf.base.arrays import Array
 from tclf.validation.significance import ALPHA
-from tclf.workflows.results import SETUP, Comparison, Row, baseline_among
+from tclf.workflows.results import Results, Row, baseline_among
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Standing:
     def record(self) -> dict[str, Any]:
         names = "mean_rank", "mean_score", "p_value", "tied_with_best"
         return {
-            **dict(zip(SETUP, self.rows[0].setup, strict=True)),
+            **self.rows[0].all_axes,
             **{name: getattr(self, name) for name in names},
             **dict(zip(("wins", "ties", "losses"), self.outcomes, strict=True)),
         }
@@ -50,18 +50,18 @@ class Ranking:
         return {
             "friedman_p": self.friedman,
             "critical_difference": self.critical_difference,
-            "reference": dict(zip(SETUP, self.reference.rows[0].setup, strict=True)),
+            "reference": self.reference.rows[0].all_axes,
             "standings": [standing.record() for standing in self.standings],
         }
 
 
-def rank_across(comparison: Comparison) -> Ranking | None:
+def rank_across(comparison: Results) -> Ranking | None:
     """None unless two setups or more ran on every corpus."""
     metric, corpora = comparison.experiment.metric, len(comparison.corpora)
-    by_setup: dict[tuple[Any, ...], list[Row]] = {}
+    by_setup: dict[Any, list[Row]] = {}
     for row in comparison.rows:
         if row.status == "ok":
-            by_setup.setdefault(row.setup, []).append(row)
+            by_setup.setdefault(row.key, []).append(row)
     setups = [rows for rows in by_setup.values() if len(rows) == corpora]
     if (count := len(setups)) < 2:
         return None

@@ -8,13 +8,14 @@ import numpy as np
 from tclf.base.arrays import Array
 from tclf.validation.influence import Influence, Tally
 from tclf.validation.metrics import Metric
+from tclf.validation.trials import Trials
 from tclf.workflows.experiment import Experiment
-from tclf.workflows.results import Comparison, CorpusResult, Row, Trials
+from tclf.workflows.results import CorpusResult, Results, Row
 
 ALPHA = 0.05
 
 
-def assess(comparison: Comparison) -> None:
+def assess(comparison: Results) -> None:
     """Fills in each row's interval, tie and p-values, and the ranking over several corpora."""
     for result in comparison.corpora:
         if rows := result.ranked(comparison.experiment.metric):
@@ -40,7 +41,7 @@ def assess_rows(ranked: Sequence[Row], trials: Trials, metric: Metric) -> None:
         row.interval = wilson_interval(row.score(metric), variance, influence.unit_count)
         statistics.append(paired_statistic(influence.of_gap(leader, tally)) / math.sqrt(overlap))
     for row, p_value in zip(ranked, step_down(np.array(statistics)).tolist(), strict=True):
-        row.tied_with_best, row.extras["p_value"] = p_value > ALPHA, p_value
+        row.tied_with_best, row.p_value = p_value > ALPHA, p_value
 
 
 def fold_overlap(score: float) -> float:
@@ -117,4 +118,4 @@ def _add_corrected_t(ranked: Sequence[Row], result: CorpusResult, experiment: Ex
     best = np.array(ranked[0].fold_scores[experiment.metric])
     for row in ranked:
         gaps = best - row.fold_scores[experiment.metric]
-        row.extras["p_corrected_t"] = corrected_t_test(gaps, test_share)
+        row.p_corrected_t = corrected_t_test(gaps, test_share)

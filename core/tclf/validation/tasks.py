@@ -1,99 +1,122 @@
-"""The unit of work that threads, processes and cluster workers all run: some cells on one split."""
+"""The unit of work that threads, processes and cluster workers all run: some setups on a split."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from time import perf_counter
-from typing import Any, Literal
+from typing import Any
 
-from tclf.base.arrays import Array, Matrix
-from tclf.base.errors import Unsuitable, describe
+from tclf.base.arrays import Array
+from tclf.base.errors import PLUGIN_FAULTS
 from tclf.base.labels import Labels
 from tclf.base.memo import Memo
-from tclf.learning.batch import batches, run_jobs
-from tclf.learning.decision import decide, margins
-from tclf.validation.fold import Counted, Fold
-from tclf.validation.splits import Split
-from tclf.workflows.grid import Cell
+from tclf.features.preparation import Counts
+from tclf.features.training import TrainingSet
+from tclf.learning.batch import Results, batches, fit_setups
+from tclf.learning.fitted import Outcome
+from tclf.learning.setup import Setup
+from tclf.validation.splitter import INNER_FOLDS, Splitter
 
 
 @dataclass(frozen=True, eq=False)
 class Workload:
-    """What every task of one corpus and tokenizer reads."""
+    """What every task of one corpus and preparation reads."""
 
-    data: Counted
-    splits: Sequence[Split]
+    inputs: Any
+    """The prepared texts: `Counts`, or an array with a row for each."""
+    splitter: Splitter
+    metric: str = "macro-f1"
+    """What tuning chooses by."""
+    keep_scores: bool = False
+    rough: bool = False
+    """Whether fits may stop early, because they only rank candidates or are blended."""
+    learn_thresholds: bool = True
+    """For multi-label data. Otherwise a score above 0 means yes."""
+    threads: int = 1
+    """How many cores one fit may use."""
     # Tasks come split by split, so older folds are finished with.
-    _latest: Memo = field(default_factory=lambda: Memo(size=1))
+    folds: Memo = field(default_factory=lambda: Memo(size=1))
 
-    def fold(self, number: int) -> tuple[Fold, Matrix]:
-        def prepare() -> tuple[Fold, Matrix]:
-            fold = Fold(self.data, self.splits[number].train)
-            return fold, fold.training.restrict(self.data.counts, self.splits[number].test)
+    @property
+    def size(self) -> int:
+        """About how many numbers a fit reads."""
+        if isinstance(self.inputs, Counts):
+            return int(self.inputs.matrix.nnz)
+        if self.inputs.dtype.hasobject:
+            return sum(map(len, self.inputs))
+        return int(self.inputs.size)
 
-        return self._latest.get(number, prepare)
+    def fold(self, split: int, train_size: int | None) -> "Fold":
+        def make() -> Fold:
+            train = self.splitter.training_rows(split, train_size)
+            return Fold(self, train, self.splitter.splits[split].test)
+
+        return self.folds.get((split, train_size), make)
+
+
+class Fold:
+    """One split of a workload. Nothing here is learned from a row outside `train`."""
+
+    def __init__(self, workload: Workload, train: Array, test: Array | None = None) -> None:
+        # A copy without the memo that holds this fold, so that a finished fold is freed at once.
+        self.workload = replace(workload, folds=Memo(size=INNER_FOLDS))
+        self.train = train
+        inputs, labels = workload.inputs, workload.splitter.labels
+        self.training: TrainingSet | None = None
+        if isinstance(inputs, Counts):
+            self.training = inputs.training_set(labels, train, workload.threads)
+            self.truth: Labels = self.training.truth
+            self._held_out = None if test is None else self.training.restrict(inputs.matrix, test)
+        else:
+            self.truth = labels.take(train).without_empty_classes()
+            self._held_out = None if test is None else inputs[test]
+
+    @cached_property
+    def inner(self) -> Workload:
+        """The training rows divided again, for the choices that are made inside them."""
+        splitter = self.workload.splitter.within(self.train)
+        return replace(self.workload, splitter=splitter, learn_thresholds=False)
+
+    def fit(self, setups: Sequence[Setup], rough: bool = False) -> Results:
+        """Each setup with its scores for the test rows, or with what it raised, in any order."""
+        if self.training is not None:
+            return fit_setups(self.training, setups, self._held_out, rough=rough)
+        return ((setup, self._fit_method(setup)) for setup in setups)
+
+    def _fit_method(self, setup: Setup) -> Outcome | BaseException:
+        splitter = replace(self.workload.splitter.take(self.train), labels=self.truth)
+        try:
+            began = perf_counter()
+            scoring = setup.classifier.fit(self.workload.inputs[self.train], splitter)
+            fitted = perf_counter()
+            scores = scoring(self._held_out)
+        except PLUGIN_FAULTS as error:
+            return error
+        return Outcome(None, scores, None, fitted - began, perf_counter() - fitted)
 
 
 @dataclass(frozen=True, eq=False)
 class Task:
+    """Its setups have one preparation and one training size."""
+
     split: int
-    cells: list[Cell]
+    setups: list[Setup]
 
     @property
     def threaded(self) -> bool:
-        return self.cells[0].threaded
+        return self.setups[0].threaded
 
 
-@dataclass(frozen=True, eq=False)
-class Part:
-    """One cell's result on one split."""
-
-    status: Literal["ok", "skipped", "failed"] = "ok"
-    reason: str | None = None
-    predicted: Array | Matrix | None = None
-    margins: Array | None = None
-    terms: int = 0
-    seconds: float = 0.0
-    tuned: dict[str, Any] = field(default_factory=dict)
-
-    @classmethod
-    def of_error(cls, error: BaseException) -> "Part":
-        return cls("skipped" if isinstance(error, Unsuitable) else "failed", describe(error))
-
-
-def plan_tasks(
-    cells: Sequence[Cell], splits: int, done: Collection[tuple[Cell, int]]
-) -> list[Task]:
-    tasks = []
-    for split in range(splits):
-        waiting = {cell.job: cell for cell in cells if (cell, split) not in done}
-        quick = [job for job, cell in waiting.items() if cell.threaded]
-        slow = [job for job, cell in waiting.items() if not cell.threaded]
-        for batch in batches(quick) + batches(slow, size=1):
-            tasks.append(Task(split, [waiting[job] for job in batch]))
-    return tasks
-
-
-def run_task(workload: Workload, task: Task) -> list[Part]:
-    """A part for each of the task's cells, in order."""
-    fold, held_out = workload.fold(task.split)
-    start, names = perf_counter(), workload.data.labels.names
-    chosen = {job: cell for cell, job in fold.choose(task.cells).items()}
-    decisions = fold.decisions(list(chosen))
-    choosing = (perf_counter() - start) / len(chosen)
-    parts = {}
-    for job, outcome in run_jobs(fold.training, list(chosen), held_out):
-        cell = chosen[job]
-        if isinstance(outcome, Exception):
-            parts[cell] = Part.of_error(outcome)
-            continue
-        assert outcome.scores is not None
-        predicted = Labels(fold.training.labels.names, decide(decisions[job], outcome.scores))
-        parts[cell] = Part(
-            reason=outcome.note,
-            predicted=predicted.renumbered(names).values,
-            margins=margins(outcome.scores),
-            terms=outcome.terms,
-            seconds=outcome.seconds + choosing,
-            tuned=cell.candidates[job],
-        )
-    return [parts[cell] for cell in task.cells]
+def plan_tasks(split: int, setups: Sequence[Setup], of_counts: bool) -> Iterator[Task]:
+    by_size: dict[int | None, list[Setup]] = defaultdict(list)
+    for setup in setups:
+        by_size[setup.train_size].append(setup)
+    for same in by_size.values():
+        if of_counts:
+            quick = [setup for setup in same if setup.threaded]
+            slow = [setup for setup in same if not setup.threaded]
+            together = batches(quick) + batches(slow, size=1)
+        else:
+            together = [[setup] for setup in same]
+        yield from (Task(split, batch) for batch in together)

@@ -8,11 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from tclf.base.arrays import Array
+from tclf.base.errors import some
 from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
 from tclf.model.calibrating import calibration_error
 from tclf.model.model import Model
-from tclf.validation.design import some
 from tclf.validation.metrics import class_counts, score
 
 

@@ -7,19 +7,31 @@ from scipy.optimize import minimize
 
 from tclf.base.arrays import Array
 from tclf.base.labels import Labels
+from tclf.corpus.texts import Texts
 from tclf.learning.decision import decide, learn_decision
+from tclf.learning.setup import Setup
 from tclf.runtime.judging import Decision, sigmoid
+from tclf.validation.cross_validation import cross_validate
+from tclf.validation.held_out import HeldOut
+from tclf.validation.methods import Method, Scoring
 from tclf.validation.metrics import score
+from tclf.validation.runner import Runner
+from tclf.validation.splitter import Splitter
+from tclf.validation.trials import Trials
 
 MOST_MEMBERS = 8
 LEAST_SHARE = 0.03
 """A member with less of the say than this does not repay its cost in every prediction."""
 RIDGE = 1.0
+LEANINGS = (0, 0.25, 0.5, 0.75, 1)
+"""How much of the classes' log sizes may be taken out of their biases."""
 _FAR_BELOW = np.float32(-1e4)
 
 
 @dataclass(frozen=True, eq=False)
-class HeldOut:
+class Stack:
+    """Every candidate's held-out scores. A member of a blend need give nothing else."""
+
     scores: Array
     """Candidate-by-text-by-class, each candidate scaled to a spread of 1."""
     spreads: Array
@@ -28,7 +40,7 @@ class HeldOut:
     labels: Labels
 
     @classmethod
-    def of(cls, scores: Array, labels: Labels) -> "HeldOut":
+    def of(cls, scores: Array, labels: Labels) -> "Stack":
         """Takes over `scores`, in which -inf marks a class that was missing."""
         known, spreads = np.asarray(np.isfinite(scores).all(0)), np.ones(len(scores))
         for number, table in enumerate(scores):
@@ -39,8 +51,8 @@ class HeldOut:
             table /= spreads[number]
         return cls(scores, spreads, known, labels)
 
-    def take(self, rows: Array) -> "HeldOut":
-        return HeldOut(
+    def take(self, rows: Array) -> "Stack":
+        return Stack(
             self.scores.take(rows, 1), self.spreads, self.known[rows], self.labels.take(rows)
         )
 
@@ -55,37 +67,37 @@ class Blend:
     decision: Decision = Decision()  # noqa: RUF009 (It is frozen.)
 
     @classmethod
-    def learn(cls, held: HeldOut, metric: str | None) -> "Blend":
+    def learn(cls, stack: Stack, metric: str | None) -> "Blend":
         """The blend with the least cross-entropy, cut down to the few members that matter."""
-        count, labels = len(held.scores), held.labels
+        count, labels = len(stack.scores), stack.labels
         even = cls(np.arange(count), np.full(count, 2 / count), np.zeros(len(labels.names)))
-        blend = even._refitted(held)
+        blend = even._refitted(stack)
         if not blend.weights.any():  # Nothing beat chance, as with a handful of texts.
             blend = cls(even.members[:1], np.ones(1), even.bias)
         while len(kept := _worth_keeping(blend.weights)) < len(blend.weights):
             fewer = cls(blend.members[kept], blend.weights[kept], blend.bias)
-            blend = refitted if (refitted := fewer._refitted(held)).weights.any() else fewer
+            blend = refitted if (refitted := fewer._refitted(stack)).weights.any() else fewer
         if labels.multilabel:
-            return replace(blend, decision=learn_decision(blend(held), labels))
+            return replace(blend, decision=learn_decision(blend(stack), labels))
         if metric is None:
             return blend
         # Macro-F1 gains from a lean towards the small classes.
         lean = -np.log(labels.sizes + 1)
-        leaning = (replace(blend, bias=blend.bias + k * lean) for k in (0, 0.25, 0.5, 0.75, 1))
-        return max(leaning, key=lambda one: score(labels, one.labels(held))[metric])
+        leaning = (replace(blend, bias=blend.bias + k * lean) for k in LEANINGS)
+        return max(leaning, key=lambda one: score(labels, one.labels(stack))[metric])
 
-    def __call__(self, held: HeldOut) -> Array:
-        scores = np.tensordot(self.weights.astype(np.float32), held.scores[self.members], 1)
-        return np.where(held.known, scores + self.bias, -np.inf)
+    def __call__(self, stack: Stack) -> Array:
+        scores = np.tensordot(self.weights.astype(np.float32), stack.scores[self.members], 1)
+        return np.where(stack.known, scores + self.bias, -np.inf)
 
-    def labels(self, held: HeldOut) -> Labels:
-        return Labels(held.labels.names, decide(self.decision, self(held)))
+    def labels(self, stack: Stack) -> Labels:
+        return Labels(stack.labels.names, decide(self.decision, self(stack)))
 
-    def _refitted(self, held: HeldOut) -> "Blend":
-        count, multilabel = len(self.members), held.labels.multilabel
-        scores = held.scores if count == len(held.scores) else held.scores[self.members]
-        flat, truth = scores.reshape(count, -1), held.labels.indicator.toarray() & held.known
-        masked, counted = _FAR_BELOW * ~held.known, truth.any(1, keepdims=True)
+    def _refitted(self, stack: Stack) -> "Blend":
+        count, multilabel = len(self.members), stack.labels.multilabel
+        scores = stack.scores if count == len(stack.scores) else stack.scores[self.members]
+        flat, truth = scores.reshape(count, -1), stack.labels.indicator.toarray() & stack.known
+        masked, counted = _FAR_BELOW * ~stack.known, truth.any(1, keepdims=True)
         # Biases are searched for on a larger scale, where they are about as stiff as the weights.
         stretch = np.sqrt(len(truth) / (truth.sum(0) + 4 * RIDGE))
 
@@ -110,16 +122,43 @@ class Blend:
         return Blend(self.members, best[:count], best[count:] * stretch)
 
 
-def honest_scores(held: HeldOut, parts: Array, metric: str | None) -> dict[str, float]:
-    """Each part is scored by a blend whose members, weights and thresholds came from the others."""
-    truths, predictions = [], []
-    for part in np.unique(parts):
-        tested = held.take(np.flatnonzero(parts == part))
-        truths.append(tested.labels)
-        predictions.append(
-            Blend.learn(held.take(np.flatnonzero(parts != part)), metric).labels(tested)
-        )
-    return score(Labels.joined(truths), Labels.joined(predictions))
+def cross_validate_blend(
+    stack: Stack, splitter: Splitter, metric: str | None
+) -> tuple[HeldOut, Trials] | None:
+    """Each held-out text as scored by a blend that was learned, members and all, without it.
+
+    `stack` lines up with the splitter's trials. None if those are too few to divide again.
+    """
+    positions = np.arange(len(stack.labels))
+    inner = splitter.take(splitter.trials.rows).within(positions)
+    if not inner.splits:
+        return None
+    setup, unread = Setup(_Blending(stack, metric)), Texts([])
+    prepared = {setup.preparation: positions}
+    held = cross_validate([setup], unread, inner, Runner(1), prepared=prepared, keep_scores=True)[
+        setup
+    ]
+    if held.predicted is None or held.scores is None:
+        raise RuntimeError(f"Blending failed: {held.reason}")
+    order = np.argsort(inner.trials.rows)
+    in_order = HeldOut(predicted=held.predicted.take(order), scores=held.scores[order])
+    return in_order, splitter.trials.take(inner.trials.rows[order])
+
+
+@dataclass(frozen=True, eq=False)
+class _Blending(Method):
+    """Its inputs are positions in the stack."""
+
+    stack: Stack
+    metric: str | None
+
+    own_thresholds = True
+
+    def fit(self, inputs: Array, splitter: Splitter) -> Scoring:
+        training = self.stack.take(inputs)
+        blend, present = Blend.learn(training, self.metric), np.flatnonzero(training.labels.sizes)
+        cuts = 0 if blend.decision.thresholds is None else blend.decision.thresholds
+        return lambda new: (blend(self.stack.take(new)) - cuts)[:, present]
 
 
 def _worth_keeping(weights: Array) -> Array:

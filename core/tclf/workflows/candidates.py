@@ -1,10 +1,16 @@
 """What `--auto` tries. It is the same for every corpus, but for what size rules out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from tclf.corpus.corpus import Corpus
+from tclf.base.labels import Labels
+from tclf.base.registry import current
+from tclf.corpus.texts import Texts
+from tclf.features.preparation import Terms
+from tclf.features.specs import Spec, choose
+from tclf.learning.setup import Setup
 
 _RATIO = "nb-ratio:alpha=0.25:local=log:pooling=per-class"
 LEARNERS = {
@@ -16,69 +22,111 @@ LEARNERS = {
 }
 """The classifiers for each scheme."""
 EXCERPT_LEARNERS = {"tf-bdc:local=log": ["logistic:C=20"], _RATIO: ["linear-svm"]}
+PLUGIN_LEARNERS = ["linear-svm"]
 
 EXCERPT_BYTES = 240
 """About a title and a first sentence. Short texts give up less: `EXCERPT_SHARE` of the median."""
 EXCERPT_SHARE = 0.4
+LEAST_EXCERPT_BYTES = 16
+FIRST_WORDS_BYTES = 9
 MOST_WEIGHTS = 6_000_000
 """Classes times terms in one table. Beyond it, the rarest terms are left out."""
 LEAST_TERMS = 20_000
 MANY_CLASSES = 32
 """Beyond this, reading each term's weights is what prediction spends its time on."""
+COUNTING_WORK = 8
+"""Making a count costs about as much as reading it for this many classes."""
+
+# How much work a way to read texts is worth, by how much it usually adds.
+ESSENTIAL, USEFUL, MARGINAL = 1e10, 2e8, 1e8
+_PHRASES, _PARTS = "stem:punctuation=true:ngrams=", "char:within-words=true:ngrams="
 
 
 @dataclass(frozen=True)
-class Reading:
-    """One way to cut texts into terms."""
+class _Offer:
+    """A way to cut texts into terms, and its price."""
 
     tokenizer: str
-    min_df: int
-    terms_per_byte: float
-    """Roughly how many counts it makes, which decides its cost."""
-    most_work: float = np.inf
+    counts_per_byte: float
+    worth: float
+    min_df: int = 1
     excerpt: int = 0
 
-    def work(self, corpus: Corpus) -> float:
-        """Counts times the classes that each is read for, plus a few for reading it at all."""
-        nbytes = min(corpus.texts.nbytes, len(corpus) * abs(self.excerpt) or np.inf)
-        return self.terms_per_byte * nbytes * (len(corpus.labels.names) + 8)
 
-    def learners(self, multilabel: bool) -> dict[str, list[str]]:
-        table = EXCERPT_LEARNERS if self.excerpt else LEARNERS
-        # One naive Bayes for each label would take longer than all the rest together.
-        return {
-            scheme: [name for name in names if not (multilabel and "-nb" in name)]
-            for scheme, names in table.items()
-        }
+def candidates(
+    texts: Texts, labels: Labels, stop_words: Sequence[str], schemes: Sequence[Spec] = ()
+) -> list[tuple[float, list[Setup]]]:
+    """For each way to read the texts: its work, and its setups. `schemes` join the usual ones.
 
-    def __str__(self) -> str:
-        end = "first" if self.excerpt > 0 else "last"
-        return self.tokenizer + f" of the {end} {abs(self.excerpt)} bytes" * bool(self.excerpt)
+    They come in the order in which a limit on time lets them in.
+    """
+    found = []
+    for alternatives in _offers(texts, labels):
+        for offer in alternatives:
+            nbytes = min(texts.nbytes, len(texts) * abs(offer.excerpt) or np.inf)
+            work = offer.counts_per_byte * nbytes * (len(labels.names) + COUNTING_WORK)
+            if work <= offer.worth:
+                found.append((work, _setups(offer, labels, stop_words, schemes)))
+                break
+    return found
 
 
-def readings(corpus: Corpus) -> list[Reading]:
-    """In the order in which a limit on time lets them in."""
-    lengths = np.concatenate([np.diff(chunk.offsets) for chunk in corpus.texts.chunks()])
-    size = int(np.clip(EXCERPT_SHARE * np.median(lengths), 16, EXCERPT_BYTES))
-    phrases, parts = "stem:punctuation=true:ngrams=", "char:within-words=true:ngrams="
-    # Of each list, the first that is affordable.
-    alternatives = [
-        [Reading("word", 1, 0.15)],
-        [Reading(phrases + "1-3", 2, 0.45, 2e8), Reading(phrases + "1-2", 2, 0.3, 1e10)],
-        [Reading(phrases + "1-2", 1, 0.35, 1e10, size)],
-        [
-            Reading("char:ngrams=3-4", 2, 1.8, 2e8)
-            if len(corpus.labels.names) > MANY_CLASSES
-            else Reading("char:ngrams=1-5", 2, 3.0, 2e8),
-            Reading(parts + "3-5", 2, 1.2, 2e8),
-            Reading(parts + "4-5", 2, 0.7, 2.1e8),
-        ],
-        [Reading(phrases + "1-2", 1, 0.35, 1e8, 2 * size)],
-        [Reading(phrases + "1-2", 1, 0.35, 1e8, -size)],
-        [Reading(phrases + "1-2", 1, 0.35, 1e8, max(size // 3, 9))],
-        [Reading(parts + "3-5", 2, 1.2, 1e8, size)],
-    ]
-    affordable = (
-        [one for one in some if one.work(corpus) <= one.most_work] for some in alternatives
+def _offers(texts: Texts, labels: Labels) -> list[list[_Offer]]:
+    """Of each list, the first that is affordable is taken."""
+    size = int(
+        np.clip(EXCERPT_SHARE * np.median(texts.sizes()), LEAST_EXCERPT_BYTES, EXCERPT_BYTES)
     )
-    return [some[0] for some in affordable if some]
+    if len(labels.names) > MANY_CLASSES:
+        characters = _Offer("char:ngrams=3-4", 1.8, USEFUL, min_df=2)
+    else:
+        characters = _Offer("char:ngrams=1-5", 3.0, USEFUL, min_df=2)
+    return [
+        [_Offer("word", 0.15, np.inf)],
+        [
+            _Offer(_PHRASES + "1-3", 0.45, USEFUL, min_df=2),
+            _Offer(_PHRASES + "1-2", 0.3, ESSENTIAL, min_df=2),
+        ],
+        [_Offer(_PHRASES + "1-2", 0.35, ESSENTIAL, excerpt=size)],
+        [
+            characters,
+            _Offer(_PARTS + "3-5", 1.2, USEFUL, min_df=2),
+            _Offer(_PARTS + "4-5", 0.7, 1.05 * USEFUL, min_df=2),
+        ],
+        [_Offer(_PHRASES + "1-2", 0.35, MARGINAL, excerpt=2 * size)],
+        [_Offer(_PHRASES + "1-2", 0.35, MARGINAL, excerpt=-size)],
+        [_Offer(_PHRASES + "1-2", 0.35, MARGINAL, excerpt=max(size // 3, FIRST_WORDS_BYTES))],
+        [_Offer(_PARTS + "3-5", 1.2, MARGINAL, min_df=2, excerpt=size)],
+    ]
+
+
+def _setups(
+    offer: _Offer, labels: Labels, stop_words: Sequence[str], schemes: Sequence[Spec]
+) -> list[Setup]:
+    registry = current()
+    tokenizer = choose("tokenizers", offer.tokenizer, registry, {"stop_words": stop_words or None})
+    most = max(MOST_WEIGHTS // len(labels.names), LEAST_TERMS)
+    terms = Terms(tokenizer.component, offer.min_df, offer.excerpt, most)
+    usual = EXCERPT_LEARNERS if offer.excerpt else LEARNERS
+    learners = {choose("weightings", name, registry): names for name, names in usual.items()}
+    reading = offer.tokenizer
+    if offer.excerpt:
+        reading += f" of the {'first' if offer.excerpt > 0 else 'last'} {abs(offer.excerpt)} bytes"
+    else:
+        learners |= dict.fromkeys(schemes, PLUGIN_LEARNERS)
+    setups = []
+    for scheme, names in learners.items():
+        for name in names:
+            # One naive Bayes for each label would take longer than all the rest together.
+            if labels.multilabel and "-nb" in name:
+                continue
+            classifier = choose("classifiers", name, registry)
+            setups.append(
+                Setup(
+                    classifier.component,
+                    scheme.component,
+                    preparation=terms,
+                    axes={"tokenizer": reading, "scheme": scheme.label, "classifier": name},
+                    specs={"tokenizer": tokenizer, "scheme": scheme, "classifier": classifier},
+                )
+            )
+    return setups

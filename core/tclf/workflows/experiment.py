@@ -1,121 +1,293 @@
-"""Everything that decides a comparison's scores, apart from the data."""
+"""Every setting, declared once for the options, experiment files and Python.
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+`--help` reads this module, so it imports nothing slow.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from tclf.base.component import Count, check_value
-from tclf.base.errors import unknown_name
-from tclf.features.pooling import Pooling
-from tclf.features.specs import parse_value
-from tclf.features.tokenizer import parse_ngrams
-from tclf.features.weighting import Norm
-from tclf.validation.metrics import Metric
+from tclf.base.choices import DateOrder, Metric, Norm, Pooling, parse_ngrams
+from tclf.base.component import Count, Positive, check_value, parse_value
+from tclf.base.errors import InputError, unknown_name
 
 Folds = Annotated[int, "a whole number, 2 or more", lambda value: value >= 2]
-Share = Annotated[float, "a share between 0 and 1", lambda value: 0 < value < 1]
+Fraction = Annotated[float, "a share between 0 and 1", lambda value: 0 < value < 1]
 Seed = Annotated[int, "a whole number from 0 to 4294967295", lambda value: 0 <= value < 2**32]
 Tunable = Literal["classifier", "features", "threshold", "scheme"]
 Order = Literal["weight-select-normalise", "weight-normalise-select"]
+Command = Literal["compare", "train"]
+
+AXES: dict[str, Any] = {"min_df": Count, "local": str, "norm": Norm, "pooling": Pooling}
+"""Settings that take one value or, as an axis of the grid, several; and what each may be."""
+WAYS_TO_SPLIT = ("folds", "holdout", "fold_column")
+_SAME = object()
+
+
+@dataclass(frozen=True)
+class Usage:
+    """How users meet a setting."""
+
+    help: str
+    metavar: str | None = None
+    only: Command | None = None
+    singular: str | None = None
+    """Its name in `train`, which takes one where `compare` takes several."""
+    train_default: Any = _SAME
+    option: str | None = None
+    """In `compare`, where it is not the setting's name; empty if the command spells it itself."""
+
+
+def setting(default: Any, help: str, metavar: str | None = None, **usage: Any) -> Any:
+    return field(default=default, metadata={"usage": Usage(help, metavar, **usage)})
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """The keys of an experiment file, the keywords of `tclf.compare`, and the command's options.
-
-    Lists may be given as comma-separated strings. Components are names with inline parameters,
+    """Lists may be given as comma-separated strings. Components are names with inline parameters,
     objects, or a dict of either by the label to show.
     """
 
-    schemes: Any = "all"
-    classifiers: Any = "linear-svm"
-    tokenizers: Any = "word"
-    ngrams: Any = None
-    """A range such as "1-2" or (1, 2). None leaves each tokenizer its own."""
-    min_df: Count = 1
-    stop_words: Any = ()
-    """Words, or the path of a file of them."""
-    selectors: Any = None
-    """None means chi2 for `features`, and weight-threshold for `thresholds`."""
-    features: Any = ()
-    """Numbers of terms to keep; None or "all" keeps them all."""
-    thresholds: Any = ()
+    schemes: Any = setting(
+        "all",
+        "Such as tf-igm:lam=5. To compare: tfidf,tf-rf; tf-*; supervised; or tf-igm:lam=3,5,7.",
+        "NAME",
+        singular="scheme",
+        train_default="tfidf",
+    )
+    classifiers: Any = setting("linear-svm", "", "NAME", singular="classifier")
+    tokenizers: Any = setting("word", "", "NAME", singular="tokenizer", option="tokenizer")
+    ngrams: Any = setting(None, "N-gram lengths.  [default: 1 for words, 2-5 for char]", "1-2")
+    min_df: Any = setting(1, "Drop terms in fewer training texts.", "N")
+    stop_words: Any = setting(None, "Words to leave out.", "FILE")
+    selectors: Any = setting(
+        None, "[default: chi2, or weight-threshold for a threshold]", "NAME", singular="selector"
+    )
+    features: Any = setting(None, "How many terms to keep.  [default: all]", "N")
+    thresholds: Any = setting(
+        None, "Keep the terms that score at least this.", "SCORE", singular="threshold"
+    )
+    order: Order = setting("weight-select-normalise", "When terms are dropped.", "ORDER")
+    local: Any = setting(None, "The local factor, such as log.  [default: the scheme's]", "NAME")
+    norm: Any = setting(None, "How rows are normalised: l2, l1 or none.  [default: l2]", "NAME")
+    pooling: Any = setting(
+        None, "How classes' weights combine: max, mean or per-class.  [default: max]", "NAME"
+    )
+    positive: Any = setting(None, "Weigh this class against the rest; no pooling.", "LABEL")
+    class_weight: Literal["balanced"] | None = setting(
+        None, "Give small classes as much say as large ones."
+    )
+    scheme_settings: Any = setting(None, "Parameters by scheme name.", only="compare", option="")
 
-    order: Order = "weight-select-normalise"
-    norm: Norm | None = None
-    pooling: Pooling | None = None
-    """None means max, or per-class for multi-label data."""
-    positive: Any = None
-    """A label, or a table of them by corpus name."""
-    class_weight: Literal["balanced"] | None = None
-    scheme_settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """Parameters by scheme name, which apply without changing the scheme's label."""
+    auto: bool = setting(False, "Search for the best setups, and blend them.")
+    time: Positive | None = setting(None, "How long --auto may search.", "SECONDS", only="train")
+    encoders: Any = setting(None, "Read meaning too, as by minilm.", "NAME", singular="encoder")
+    distill: bool = setting(
+        False, "Let the encoder label unlabelled rows, and save words alone.", only="train"
+    )
+    pipelines: Any = setting(
+        None, "Classifiers of raw texts, from plugins.", "NAME", only="compare"
+    )
+    predictions: Any = setting(
+        None, "Answers made elsewhere on the exported folds.", "NAME=FILE", only="compare"
+    )
+    train_sizes: Any = setting(
+        None, "Draw learning curves through these sizes.", "100,500,all", only="compare"
+    )
 
-    folds: Folds = 5
-    repeats: Count = 1
-    shuffle: bool = True
-    holdout: Share | None = None
-    """The share to test on, in place of folds."""
-    fold_column: str | None = None
-    group_column: str | None = None
-    group_duplicates: bool = True
-    seed: Seed = 0
+    folds: Folds = setting(5, "", "N")
+    repeats: Count = setting(1, "Reshuffles.", "N")
+    holdout: Fraction | None = setting(None, "Test on this share, in place of folds.", "SHARE")
+    fold_column: str | None = setting(None, "Take the folds from this column.", "COLUMN")
+    group_column: str | None = setting(
+        None, "Texts with the same value stay in one fold.", "COLUMN"
+    )
+    time_column: str | None = setting(
+        None, "Test only on later rows than are trained on.", "COLUMN"
+    )
+    date_order: DateOrder | None = setting(None, "For dates such as 01/02/2024.")
+    group_duplicates: bool = setting(
+        True, "Let copies and near-copies fall in different folds.", option="split-duplicates"
+    )
+    shuffle: bool = setting(True, "Deal the folds in row order.", option="no-shuffle")
+    average: Literal["pooled", "folds"] = setting(
+        "pooled", "Score each repeat's predictions together, or take the mean over folds."
+    )
+    seed: Seed = setting(0, "Seeds folds and classifiers.", "N")
+    label_map: Any = setting(None, "Rename or merge classes.", "OLD=NEW", only="compare")
+    id: str | None = setting(None, "Copy it to predictions.csv.", "COLUMN", only="compare")
 
-    metric: Metric = "macro-f1"
-    baseline: str | None = None
-    """The scheme that the verdict measures the leader against. None means tfidf, if it ran."""
-    tune: Any = ()
-    """What to choose inside each training fold: see `Tunable`. True means the classifier's part."""
+    metric: Metric = setting("macro-f1", "What to rank and tune by.", train_default=None)
+    baseline: str | None = setting(
+        None, "Test every row against this one.  [default: tfidf]", "NAME", only="compare"
+    )
+    tune: Any = setting(False, "What to choose inside the training data.", option="")
+    grid: Any = setting(None, "Tune, among these values of a parameter.", "C=0.1,1,10")
+    precision: Fraction | None = setting(
+        None, "Abstain as little as keeps this share of answers right.", "SHARE", only="train"
+    )
+    max_size: Positive | None = setting(None, "Fit the model file in this.", "MB", only="train")
+
+    stated: Mapping[str, Any] = field(default_factory=dict)
+    """The settings that the user gave, as they were given."""
 
     def __post_init__(self) -> None:
-        tune = ("classifier",) * self.tune if isinstance(self.tune, bool) else self.tune
+        tune = self.tune
+        if isinstance(tune, bool):
+            tune = ["classifier"] if tune else []
         parsed = {
-            "ngrams": parse_ngrams(self.ngrams),
+            "ngrams": _ngrams(self.ngrams),
             "stop_words": read_stop_words(self.stop_words),
             "features": _numbers("features", self.features, Count),
             "thresholds": _numbers("thresholds", self.thresholds, float),
+            "train_sizes": _numbers("train-sizes", self.train_sizes, Count),
             "tune": tuple(_items(tune)),
+            "scheme_settings": self.scheme_settings or {},
+            "grid": {key: _grid(key, one) for key, one in _table("grid", self.grid).items()},
+            "predictions": _table("predictions", self.predictions),
+            "label_map": _table("label-map", self.label_map),
+            **{name: _axis(name, getattr(self, name)) for name in AXES},
         }
         for name, value in parsed.items():
             object.__setattr__(self, name, value)
-        for setting in fields(self):
-            check_value(setting.name.replace("_", "-"), getattr(self, setting.name), setting.type)
+        for declared in fields(self):
+            name = declared.name
+            check_value(name.replace("_", "-"), getattr(self, name), declared.type)
         for name in self.tune:
             check_value("tune", name, Tunable)
+        if not isinstance(self.scheme_settings, Mapping):
+            raise InputError("scheme-settings must be a table of parameters by scheme.")
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any]) -> "Experiment":
+        """For `compare`, from keys written with dashes or underscores."""
+        return cls().updated(settings)
+
+    @classmethod
+    def for_training(cls, settings: Mapping[str, Any]) -> "Experiment":
+        """From the settings that the user changed, under their names in `train`."""
+        names = {name: own for own, name, _, _ in declared_for("train")}
+        given = {names[name]: value for name, value in settings.items() if value is not None}
+        return cls(**{"schemes": "tfidf", **given}, stated=given)
+
+    def updated(self, settings: Mapping[str, Any]) -> "Experiment":
+        """A way to split that is among `settings` replaces this experiment's way."""
+        settings = underscored(settings)
+        if unknown := settings.keys() - COMPARE_SETTINGS:
+            raise unknown_name("setting", min(unknown), COMPARE_SETTINGS)
+        changes = dict(settings)
+        if any(settings.get(way) for way in WAYS_TO_SPLIT):
+            changes = {"holdout": None, "fold_column": None} | changes
+        return replace(self, **changes, stated={**self.stated, **settings})
+
+    def values_of(self, axis: str) -> tuple[Any, ...]:
+        """Of a setting that may be an axis: its values, or else its one value."""
+        value = getattr(self, axis)
+        is_one_range = axis == "ngrams" and value and isinstance(value[0], int)
+        return value if isinstance(value, tuple) and not is_one_range else (value,)
 
     def positive_in(self, corpus: str) -> Any:
         return self.positive.get(corpus) if isinstance(self.positive, Mapping) else self.positive
 
-    @classmethod
-    def of(cls, settings: Mapping[str, Any]) -> "Experiment":
-        """From keys written with dashes or underscores."""
-        settings = {key.replace("-", "_"): value for key, value in settings.items()}
-        if unknown := settings.keys() - SETTINGS:
-            raise unknown_name("setting", min(unknown), SETTINGS)
-        return cls(**settings)
+    def columns(self) -> list[str]:
+        """Those that must be read beside the text and the label."""
+        names = self.fold_column, self.group_column, self.time_column, self.id
+        return [name for name in dict.fromkeys(names) if name]
 
 
-SETTINGS = {setting.name for setting in fields(Experiment)}
+USAGES: dict[str, Usage] = {
+    declared.name: declared.metadata["usage"]
+    for declared in fields(Experiment)
+    if declared.metadata
+}
+
+
+def declared_for(command: Command) -> Iterator[tuple[str, str, Any, Any]]:
+    """Each setting's own name, and its name, annotation and default in that command."""
+    for declared in fields(Experiment):
+        usage = USAGES.get(declared.name)
+        if usage is None or usage.only not in (None, command):
+            continue
+        name, default = declared.name, declared.default
+        if command == "train":
+            name = usage.singular or name
+            default = default if usage.train_default is _SAME else usage.train_default
+        yield declared.name, name, declared.type, default
+
+
+COMPARE_SETTINGS = {name: default for name, _, _, default in declared_for("compare")}
+
+
+def underscored(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {key.replace("-", "_"): value for key, value in table.items()}
 
 
 def read_stop_words(value: Any) -> tuple[str, ...]:
+    """From words, or the path of a file of them."""
     if isinstance(value, str | Path):
         from tclf.corpus.decoding import read_text
 
         value = read_text(Path(value)).split()
-    return tuple(sorted(set(value or ())))
+    return tuple(sorted(set(() if value is None else value)))
 
 
 def _items(value: Any) -> list[Any]:
+    if value is None:
+        return []
     if isinstance(value, str):
         return [item.strip() for item in value.split(",") if item.strip()]
-    return list(value) if isinstance(value, Iterable) else [] if value is None else [value]
+    return list(value) if isinstance(value, Iterable) else [value]
 
 
 def _numbers(name: str, value: Any, annotation: Any) -> tuple[Any, ...]:
+    """None stands for "all"."""
     numbers = [None if item in (None, "all") else parse_value(str(item)) for item in _items(value)]
     for number in numbers:
         if number is not None:
             check_value(f"each of {name}", number, annotation)
     return tuple(dict.fromkeys(numbers))
+
+
+def _axis(name: str, value: Any) -> Any:
+    values = _items(value)
+    if name == "min_df":
+        values = [parse_value(str(item)) for item in values] or [1]
+    for item in values:
+        check_value(name.replace("_", "-"), item, AXES[name])
+    values = list(dict.fromkeys(values))
+    return tuple(values) if len(values) > 1 else next(iter(values), None)
+
+
+def _ngrams(value: Any) -> Any:
+    """A pair of numbers is one range. Several ranges are kept as text, such as "1" and "1-2"."""
+    items = _items(value)
+    if not items:
+        return None
+    if len(items) == 2 and not any(isinstance(item, str | list | tuple) for item in items):
+        return parse_ngrams(items)
+    ranges = list(dict.fromkeys(filter(None, map(parse_ngrams, items))))
+    if len(ranges) == 1:
+        return ranges[0]
+    return tuple(str(low) if low == high else f"{low}-{high}" for low, high in ranges)
+
+
+def _table(name: str, value: Any) -> dict[Any, Any]:
+    """From a mapping, or from `key=value` strings."""
+    if isinstance(value, Mapping):
+        return dict(value)
+    table = {}
+    for pair in [value] if isinstance(value, str) else _items(value):
+        key, equals, text = str(pair).partition("=")
+        if not equals:
+            raise InputError(f"Write {name} as KEY=VALUE, not {pair!r}.")
+        table[key.strip()] = text.strip()
+    return table
+
+
+def _grid(parameter: str, value: Any) -> tuple[Any, ...]:
+    values = [parse_value(item) if isinstance(item, str) else item for item in _items(value)]
+    if not values:
+        raise InputError(f"Give the grid at least one value of {parameter}.")
+    are_numbers = all(isinstance(item, int | float) for item in values)
+    return tuple(sorted(set(values)) if are_numbers else values)

@@ -1,187 +1,199 @@
-"""The cells of the grid that an experiment describes."""
+"""The setups of weighted terms that an experiment describes."""
 
 import logging
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cache
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
-from tclf.base.component import clone, has_params
+from tclf.base.choices import parse_ngrams
 from tclf.base.errors import InputError
 from tclf.base.labels import positive_number
 from tclf.base.registry import Registry
 from tclf.corpus.corpus import Corpus
-from tclf.features.selection import USUAL_SELECTORS
-from tclf.features.specs import Choice, choose, choose_many, parameter_key
-from tclf.features.training import Recipe
-from tclf.learning.classifier import Classifier
-from tclf.learning.fitted import Job
+from tclf.features.preparation import Terms
+from tclf.features.selection import USUAL_SELECTORS, Cut
+from tclf.features.specs import Spec, choose, choose_many, parameter_key
+from tclf.learning.setup import Setup
+from tclf.learning.tuning import variants_of
 from tclf.workflows.experiment import Experiment
 
-TUNED_FEATURES = (1000, 3000, 10000, None)
-TUNED_THRESHOLDS = (0.0, 0.01, 0.05, 0.1, 0.2, 0.35)
-ESTIMATOR_TUNING = {
-    "C": (0.1, 1.0, 10.0, 100.0),
-    "alpha": (1e-5, 1e-4, 1e-3, 0.01, 0.1, 1.0),
-    "n_neighbors": (1, 3, 5, 9, 15),
+TUNED_CUTS: dict[str, tuple[Any, ...]] = {
+    "features": (1000, 3000, 10000, None),
+    "threshold": (0.0, 0.01, 0.05, 0.1, 0.2, 0.35),
 }
-"""For scikit-learn's classifiers, which do not declare what to tune."""
-ANY_SCALE = tuple(10.0**power for power in range(-6, 5))
-"""For C and alpha where rows are not of unit length, and so may be of any size."""
-
-Cut = tuple[int | None, float | None]
+_SCHEME_AXES = ("local", "norm", "pooling")
 Settings = dict[str, Any]
 
 
-@dataclass(frozen=True, eq=False)
-class Cell:
-    tokenizer: Choice
-    scheme: Choice
-    selector: Choice | None
-    features: int | None
-    threshold: float | None
-    classifier: Choice
-    candidates: dict[Job, Settings]
-    """What tuning chooses among, with the settings that tell them apart. Otherwise, one job."""
-
-    @property
-    def choices(self) -> list[Choice]:
-        return list(filter(None, [self.tokenizer, self.scheme, self.selector, self.classifier]))
-
-    @property
-    def threaded(self) -> bool:
-        classifier = self.classifier.component
-        return isinstance(classifier, Classifier) and classifier.threaded
-
-    @property
-    def job(self) -> Job:
-        """The first candidate, which stands for them all when work is divided."""
-        return next(iter(self.candidates))
+class _Selection(NamedTuple):
+    selector: Spec | None
+    cuts: list[tuple[Settings, Cut]]
+    """One cut or, where it is tuned, all of them, with the settings that tell them apart."""
 
 
-def build_cells(experiment: Experiment, registry: Registry, corpus: Corpus) -> list[Cell]:
+def term_setups(
+    experiment: Experiment, registry: Registry, corpus: Corpus, classifiers: list[Spec]
+) -> list[Setup]:
     """Every combination. All names and parameters are checked here, before any work."""
-    tune, first = experiment.tune, experiment.order == "weight-normalise-select"
 
     @cache
-    def variants(choice: Choice, part: str, any_scale: bool = False) -> list[tuple[Settings, Any]]:
-        return list(_variants(choice, any_scale)) if part in tune else [({}, choice.component)]
+    def variants(spec: Spec, part: str, any_scale: bool = False) -> list[tuple[Settings, Any]]:
+        return list(variants_of(spec, part in experiment.tune, experiment.grid, any_scale))
 
-    cells = []
-    for tokenizer, scheme, (selector, cuts), classifier in product(
-        _tokenizers(experiment, registry),
+    setups = []
+    for (tokenizer, terms, term_axes), (scheme, scheme_axes), selection, classifier in product(
+        _preparations(experiment, registry),
         _schemes(experiment, registry, corpus),
         _selections(experiment, registry),
-        _classifiers(experiment, registry),
+        classifiers,
     ):
-        candidates = {}
-        for (by_scheme, weighting), (by_cut, cut), (by_classifier, learner) in product(
-            variants(scheme, "scheme"),
-            cuts,
-            variants(classifier, "classifier", scheme.component.row_norm() != "l2"),
-        ):
-            recipe = Recipe(
-                weighting, selector.component if selector else None, cut[0], cut[1], first
+        unnormalised = scheme.component.row_norm() != "l2"
+        choices = [
+            Setup(learner, weighting, cut, terms, tuned=by_scheme | by_cut | by_classifier)
+            for (by_scheme, weighting), (by_cut, cut), (by_classifier, learner) in product(
+                variants(scheme, "scheme"),
+                selection.cuts,
+                variants(classifier, "classifier", unnormalised),
             )
-            candidates[Job(recipe, learner)] = by_scheme | by_cut | by_classifier
-        features, threshold = (None, None) if cuts[0][0] else cuts[0][1]
-        cells.append(Cell(tokenizer, scheme, selector, features, threshold, classifier, candidates))
-    return cells
-
-
-def _tokenizers(experiment: Experiment, registry: Registry) -> list[Choice]:
-    defaults = {"ngrams": experiment.ngrams, "stop_words": experiment.stop_words or None}
-    return choose_many("tokenizers", experiment.tokenizers, registry, defaults)
-
-
-def _schemes(experiment: Experiment, registry: Registry, corpus: Corpus) -> list[Choice]:
-    defaults = {
-        "norm": experiment.norm,
-        "pooling": experiment.pooling or ("per-class" if corpus.labels.multilabel else None),
-        "positive": experiment.positive_in(corpus.name),
-    }
-    schemes = choose_many("weightings", experiment.schemes, registry, defaults)
-    names = {name for scheme in schemes for name in (scheme.label, scheme.label.partition(":")[0])}
-    if experiment.baseline and experiment.baseline not in names:
-        schemes.append(choose("weightings", experiment.baseline, registry, defaults))
-    for name, settings in experiment.scheme_settings.items():
-        if not isinstance(settings, Mapping):
-            raise InputError(f"scheme-settings.{name} must be a table of parameters.")
-        inline = "".join(f":{key}={value}" for key, value in settings.items())
-        choose("weightings", name + inline, registry)
-        for place, scheme in enumerate(schemes):
-            if scheme.entries and scheme.entries[0].name == name:
-                own = scheme.spec.removeprefix(name)
-                adjusted = choose("weightings", name + inline + own, registry, defaults)
-                schemes[place] = adjusted.labelled(scheme.label)
-    for label in {scheme.component.positive for scheme in schemes} - {None}:
-        positive_number(corpus.labels.names, label)
-    return schemes
-
-
-def _selections(
-    experiment: Experiment, registry: Registry
-) -> Iterator[tuple[Choice | None, list[tuple[Settings, Cut]]]]:
-    """Each selector with one cut or, where the cut is tuned, with all of them."""
-    tune, named = experiment.tune, experiment.selectors
-    counts = experiment.features or (TUNED_FEATURES if "features" in tune else ())
-    limits = experiment.thresholds or (TUNED_THRESHOLDS if "threshold" in tune else ())
-    if named and not counts and not limits:
-        raise InputError("A selector needs a cut: add --features, as in 500,2000, or --thresholds.")
-    uncut = not counts and not limits
-    for name, values in ("features", counts), ("threshold", limits):
-        cuts: list[Any] = [
-            (value, None) if name == "features" else (None, value) for value in values
         ]
-        if name not in tune and (None, None) in cuts:
-            cuts.remove((None, None))
-            uncut = True
-        for selector in (
-            choose_many("selectors", named or USUAL_SELECTORS[name], registry) if cuts else ()
-        ):
-            if name in tune:
-                yield selector, [({name: v}, cut) for v, cut in zip(values, cuts, strict=True)]
-            else:
-                for cut in cuts:
-                    yield selector, [({}, cut)]
-    if uncut:
-        yield None, [({}, (None, None))]
+        first, selector = choices[0], selection.selector
+        specs = {"tokenizer": tokenizer, "scheme": scheme, "selector": selector}
+        axes = {
+            "scheme": scheme.label,
+            "tokenizer": tokenizer.label,
+            "selector": selector.label if selector else None,
+            "features": None if "features" in first.tuned else first.cut.features,
+            "threshold": None if "threshold" in first.tuned else first.cut.threshold,
+            "classifier": classifier.label,
+        }
+        setups.append(
+            replace(
+                first,
+                axes=axes | term_axes | scheme_axes,
+                specs={axis: spec for axis, spec in specs.items() if spec}
+                | {"classifier": classifier},
+                variants=tuple(choices) if len(choices) > 1 else (),
+            )
+        )
+    tuned = {name.lower() for setup in setups for name in setup.tuned}
+    for name in experiment.grid:
+        if setups and name.replace("-", "_").lower() not in tuned:
+            raise InputError(f"No scheme or classifier has a parameter {name!r} left to tune.")
+    return setups
 
 
-def _classifiers(experiment: Experiment, registry: Registry) -> list[Choice]:
+def classifiers_of(experiment: Experiment, registry: Registry, named: Any) -> list[Spec]:
+    """Seeded, and with the experiment's class weights."""
     defaults = {"class_weight": experiment.class_weight}
-    classifiers = choose_many("classifiers", experiment.classifiers, registry, defaults)
-    for choice in classifiers:
-        params = choice.component.get_params(deep=True)
+    classifiers = choose_many("classifiers", named, registry, defaults)
+    for spec in classifiers:
+        params = spec.component.get_params(deep=True)
         unseeded = [key for key in params if key.endswith("random_state") and params[key] is None]
-        choice.component.set_params(**dict.fromkeys(unseeded, experiment.seed))
-        if experiment.class_weight and not parameter_key(choice.component, "class_weight"):
+        spec.component.set_params(**dict.fromkeys(unseeded, experiment.seed))
+        if experiment.class_weight and not parameter_key(spec.component, "class_weight"):
             logging.getLogger("tclf").warning(
-                "%s has no class weights; it runs as usual.", choice.label
+                "%s has no class weights; it runs as usual.", spec.label
             )
     return classifiers
 
 
-def _variants(choice: Choice, any_scale: bool) -> Iterator[tuple[Settings, Any]]:
-    """The component under each setting worth trying. What the user set inline is left alone."""
-    fixed = {setting.partition("=")[0].lower() for setting in choice.spec.split(":")[1:]}
-    space = {
-        key: ANY_SCALE if any_scale and key.split("__")[-1] in ("C", "alpha") else values
-        for key, values in _tuning_space(choice.component).items()
-        if key.split("__")[-1].lower() not in fixed
+def _preparations(
+    experiment: Experiment, registry: Registry
+) -> Iterator[tuple[Spec, Terms, Settings]]:
+    lengths, least = experiment.values_of("ngrams"), experiment.values_of("min_df")
+    for ngrams, min_df in product(lengths, least):
+        defaults = {"ngrams": parse_ngrams(ngrams), "stop_words": experiment.stop_words or None}
+        for spec in choose_many("tokenizers", experiment.tokenizers, registry, defaults):
+            axes = {"min_df": min_df} if len(least) > 1 else {}
+            if len(lengths) > 1:
+                if ":ngrams=" in spec.text:
+                    raise InputError(f"{spec.label} has its own ngrams, so they cannot be an axis.")
+                axes["ngrams"] = ngrams
+            yield spec, Terms(spec.component, min_df), axes
+
+
+def _schemes(
+    experiment: Experiment, registry: Registry, corpus: Corpus
+) -> list[tuple[Spec, Settings]]:
+    """Each scheme under each local factor, norm and pooling that it does not set for itself."""
+    varied = [axis for axis in _SCHEME_AXES if len(experiment.values_of(axis)) > 1]
+    found: dict[str, dict[tuple[Any, ...], tuple[Spec, Settings]]] = {}
+    for values in product(*map(experiment.values_of, _SCHEME_AXES)):
+        defaults = dict(zip(_SCHEME_AXES, values, strict=True))
+        defaults["positive"] = experiment.positive_in(corpus.name)
+        if corpus.labels.multilabel:
+            defaults["pooling"] = defaults["pooling"] or "per-class"
+        for spec in _named_schemes(experiment, registry, defaults):
+            if spec.component.positive is not None:
+                positive_number(corpus.labels.names, spec.component.positive)
+            axes = {axis: getattr(spec.component, axis) for axis in varied}
+            found.setdefault(spec.label, {}).setdefault(tuple(axes.values()), (spec, axes))
+    return [pair for same in found.values() for pair in same.values()]
+
+
+def _named_schemes(experiment: Experiment, registry: Registry, defaults: Settings) -> list[Spec]:
+    schemes = choose_many("weightings", experiment.schemes, registry, defaults)
+    names = {name for spec in schemes for name in (spec.label, spec.label.partition(":")[0])}
+    baseline = experiment.baseline or ""
+    if baseline not in names and baseline.partition(":")[0] in registry.entries["weightings"]:
+        schemes.append(choose("weightings", baseline, registry, defaults))
+    for name, settings in experiment.scheme_settings.items():
+        if not isinstance(settings, Mapping):
+            raise InputError(f"scheme-settings.{name} must be a table of parameters.")
+        choose("weightings", name, registry)
+        adjusted: list[Spec] = []
+        for spec in schemes:
+            if spec.entries and spec.entries[0].name == name:
+                adjusted += _with_settings(spec, settings, registry, defaults)
+            else:
+                adjusted.append(spec)
+        schemes = list({spec.label: spec for spec in adjusted}.values())
+    return schemes
+
+
+def _with_settings(
+    spec: Spec, settings: Mapping[str, Any], registry: Registry, defaults: Settings
+) -> Iterator[Spec]:
+    """One value leaves the label as it is. A list gives a scheme for each, labelled with it."""
+    name, colon, own = spec.text.partition(":")
+    lists = {
+        key: values
+        for key, values in settings.items()
+        if isinstance(values, list | tuple) and f":{key}=" not in spec.text
     }
-    for values in product(*space.values()):
-        settings = dict(zip(space, values, strict=True))
-        shown = {key.split("__")[-1]: value for key, value in settings.items()}
-        yield shown, clone(choice.component).set_params(**settings)
+    fixed = {key: one for key, one in settings.items() if not isinstance(one, list | tuple)}
+    for values in product(*lists.values()):
+        listed = _inline(dict(zip(lists, values, strict=True)))
+        text = name + _inline(fixed) + colon + own + listed
+        yield choose("weightings", text, registry, defaults).labelled(spec.label + listed)
 
 
-def _tuning_space(component: Any) -> dict[str, tuple[Any, ...]]:
-    params = component.get_params(deep=False)
-    declared = getattr(component, "tuning", ESTIMATOR_TUNING)
-    space = {name: values for name, values in declared.items() if name in params}
-    for name, inner in params.items():
-        if has_params(inner):
-            space |= {f"{name}__{key}": values for key, values in _tuning_space(inner).items()}
-    return space
+def _inline(settings: Mapping[str, Any]) -> str:
+    return "".join(f":{key}={value}" for key, value in settings.items())
+
+
+def _selections(experiment: Experiment, registry: Registry) -> Iterator[_Selection]:
+    whole = Cut(normalise_first=experiment.order == "weight-normalise-select")
+    limits = {"features": experiment.features, "threshold": experiment.thresholds}
+    for kind in limits.keys() & experiment.tune:
+        limits[kind] = limits[kind] or TUNED_CUTS[kind]
+    keep_all = not any(limits.values())
+    if keep_all and experiment.selectors:
+        raise InputError("A selector needs a cut: add --features, as in 500,2000, or --thresholds.")
+    for kind, values in limits.items():
+        is_tuned = kind in experiment.tune
+        if None in values and not is_tuned:
+            values, keep_all = tuple(value for value in values if value is not None), True
+        if not values:
+            continue
+        named = experiment.selectors or USUAL_SELECTORS[kind]
+        for selector in choose_many("selectors", named, registry):
+            cuts = [whole._replace(selector=selector.component, **{kind: at}) for at in values]
+            if is_tuned:
+                yield _Selection(selector, [({kind: getattr(cut, kind)}, cut) for cut in cuts])
+            else:
+                yield from (_Selection(selector, [({}, cut)]) for cut in cuts)
+    if keep_all:
+        yield _Selection(None, [({}, whole)])

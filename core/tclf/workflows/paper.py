@@ -15,7 +15,7 @@ from tclf.corpus.corpus import Corpus
 from tclf.corpus.decoding import read_text
 from tclf.validation.metrics import METRICS
 from tclf.workflows.config import Config
-from tclf.workflows.results import Row
+from tclf.workflows.experiment import Experiment
 
 Metrics = Annotated[
     Any,
@@ -69,6 +69,9 @@ class Paper:
         """Whether what the file says under this corpus's name is about this corpus."""
         return bool(self.documents.get(corpus.name, len(corpus)) == len(corpus))
 
+    def has_test_picks(self, experiment: Experiment) -> bool:
+        return self.layout == "selection" and bool(experiment.tune)
+
     def figures(self) -> dict[tuple[str, str, int | None, str], float]:
         """The published scores as fractions, by corpus, classifier, features and scheme."""
         if self.published is None:
@@ -89,9 +92,10 @@ class Paper:
             ) from None
         return figures
 
-    def erratum(self, row: Row) -> str | None:
+    def erratum(self, corpus: str, axes: Mapping[str, Any]) -> str | None:
+        row = {"corpus": corpus, **axes}
         for erratum in self.errata:
-            if all(getattr(row, key, None) == erratum[key] for key in erratum.keys() - {"note"}):
+            if all(row.get(key) == erratum[key] for key in erratum.keys() - {"note"}):
                 return str(erratum["note"])
         return None
 

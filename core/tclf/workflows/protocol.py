@@ -1,13 +1,13 @@
 """A paper's experiment, with the user's choice of corpora, schemes and classifiers."""
 
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from tclf.base.errors import InputError, unknown_name
 from tclf.base.registry import Kind, Registry
 from tclf.features.specs import choose_many, expand
-from tclf.workflows.config import Source
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.paper import Paper
 
@@ -30,20 +30,21 @@ def experiment_of(
     return experiment
 
 
-def sources_of(
+def corpora_of(
     paper: Paper, data: list[str], tests: list[str], names: str | None
-) -> tuple[Source, ...]:
+) -> list[dict[str, Any]]:
     """The paper's corpora that `names` picks, then the user's. With neither, all the paper's."""
     if tests and len(tests) != len(data):
         raise InputError("Give --test once for each DATA.")
-    own = {Path(source.data).name: source for source in paper.config.sources}
+    own = {Path(str(entry["data"])).name: entry for entry in paper.config.corpora}
     picked = dict.fromkeys(filter(None, map(str.strip, (names or "").split(","))))
     if unknown := picked.keys() - own.keys():
         raise unknown_name("corpus of the paper", min(unknown), own)
-    given = map(Source, data, tests) if tests else map(Source, data)
-    return (*(own[name] for name in picked), *given) or paper.config.sources
+    given = [{"data": source, "test": test} for source, test in zip_longest(data, tests)]
+    chosen = [own[name] for name in picked] + given
+    return chosen or list(paper.config.corpora) or [{"data": "sample"}]
 
 
 def _specs(kind: Kind, stated: Any, registry: Registry) -> dict[str, str]:
     """By label. A mistyped name is refused here, before any corpus is downloaded."""
-    return {choice.label: choice.spec for choice in choose_many(kind, stated, registry)}
+    return {spec.label: spec.text for spec in choose_many(kind, stated, registry)}

@@ -1,123 +1,182 @@
 """What a comparison produces."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import fmean
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tclf.base.arrays import Array
 from tclf.base.labels import Labels
-from tclf.validation.metrics import METRICS
+from tclf.corpus.corpus import Corpus
+from tclf.learning.setup import Setup
+from tclf.validation.held_out import HeldOut, Status
+from tclf.validation.metrics import METRICS, scores_by_class
+from tclf.validation.trials import Trials
+from tclf.workflows.design import Design
 from tclf.workflows.experiment import Experiment
 
 if TYPE_CHECKING:
-    from tclf.corpus.corpus import Corpus
     from tclf.validation.ranks import Ranking
-    from tclf.workflows.grid import Cell
+    from tclf.workflows.paper import Paper
 
-SETUP = ("scheme", "tokenizer", "selector", "features", "threshold", "classifier")
-"""The fields that tell one row of a grid from another."""
-
-
-@dataclass(frozen=True, eq=False)
-class Trials:
-    """Every held-out prediction that a cell makes: the test parts of all splits, end to end."""
-
-    rows: Array
-    """The document's number in the tested corpus."""
-    splits: Array
-    """The split that held it out, from 0. Splits run through one repeat before the next."""
-    units: Array
-    """Equal for trials that are not independent: one document, its duplicates, or its group."""
-    truth: Labels
-    train_sizes: Array
-    """The number of training documents in each split."""
+USUAL_AXES = (
+    *("scheme", "tokenizer", "selector", "features", "threshold", "classifier"),
+    "train_size",
+)
+"""Every row's record has these. Others, such as `norm`, are there where they vary."""
+_PATTERNS = {
+    "features": "{:,} features",
+    "threshold": "threshold {:g}",
+    "train_size": "{:,} texts",
+    "ngrams": "{}-grams",
+    "min_df": "min-df {}",
+    "local": "local {}",
+    "norm": "norm {}",
+    "pooling": "pooling {}",
+}
+_LEADERS_SHOWN = 3
+_NONE_IS_A_VALUE = ("features", "threshold", "train_size")
 
 
 @dataclass(eq=False)
 class Row:
-    """One cell of the grid on one corpus."""
+    """One setup on one corpus. Its usual axes are attributes too, as in `row.scheme`."""
 
     corpus: str
-    tokenizer: str
-    scheme: str
-    selector: str | None
-    features: int | None
-    threshold: float | None
-    classifier: str
-    status: Literal["ok", "skipped", "failed"] = "ok"
+    axes: Mapping[str, Any]
+    status: Status = "ok"
     reason: str | None = None
     """Why it was skipped or failed, or what to know about an ok row, such as non-convergence."""
-    terms: float | None = None
-    fit_seconds: float | None = None
+    metrics: dict[str, Any] = field(default_factory=lambda: dict.fromkeys(METRICS))
+    """None for each, if it did not run."""
     fold_scores: dict[str, list[float]] = field(default_factory=dict)
     """For each metric, the score in each split."""
+    classes: list[dict[str, Any]] = field(default_factory=list)
+    """Each class's precision, recall and F1."""
+    terms: float | None = None
+    fit_seconds: float | None = None
+    predict_seconds: float | None = None
     tuned: list[dict[str, Any]] = field(default_factory=list)
     """The settings that tuning chose in each split."""
+
+    interval: tuple[float, float] | None = None
+    tied_with_best: bool | None = None
+    p_value: float | None = None
+    """Against the best row."""
+    p_baseline: float | None = None
+    p_corrected_t: float | None = None
+
+    published: float | None = None
+    """In a paper's reproduction, its figure."""
+    test_pick: dict[str, Any] | None = None
+    """There too: the `score` and `settings` had tuning seen the test data."""
+
+    # Results that are loaded from a file lack the rest.
+    setup: Setup | None = None
     predictions: Labels | None = None
     """Lines up with `Trials`, and has the same classes."""
     margins: Array | None = None
-    """How far ahead each predicted class was, on the classifier's own scale."""
-    interval: tuple[float, float] | None = None
-    tied_with_best: bool | None = None
-    extras: dict[str, Any] = field(default_factory=dict)
-    """More keys for the row's record, such as a p-value or a published figure."""
-    cell: "Cell | None" = None
+    top_terms: dict[Any, list[tuple[str, float]]] = field(default_factory=dict)
+    """For the leaders that a report shows."""
+
+    @classmethod
+    def of(cls, corpus: str, axes: Mapping[str, Any], held: HeldOut, trials: Trials) -> "Row":
+        if held.predicted is None:
+            return cls(corpus, axes, held.status, held.reason)
+        return cls(
+            corpus,
+            axes,
+            reason=held.reason,
+            metrics=trials.scores(held.predicted),
+            fold_scores=trials.split_scores(held.predicted),
+            classes=scores_by_class(trials.truth, held.predicted),
+            terms=held.terms,
+            fit_seconds=held.fit_seconds,
+            predict_seconds=held.predict_seconds,
+            tuned=list(map(dict, held.tuned)),
+            predictions=held.predicted,
+            margins=held.margins,
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        if name in USUAL_AXES or name in _PATTERNS:
+            return self.axes.get(name)
+        raise AttributeError(f"A row has no attribute {name!r}")
 
     @property
-    def metrics(self) -> dict[str, float | None]:
-        """The mean over splits."""
-        return {name: self.score(name) if self.fold_scores else None for name in METRICS}
+    def key(self) -> frozenset[tuple[str, Any]]:
+        """Equal for the same setup on different corpora."""
+        return frozenset(pair for pair in self.axes.items() if pair[1] is not None)
 
     @property
-    def setup(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in SETUP)
+    def all_axes(self) -> dict[str, Any]:
+        return dict.fromkeys(USUAL_AXES) | dict(self.axes)
 
     def score(self, metric: str) -> float:
-        return fmean(self.fold_scores[metric])
+        return float(self.metrics[metric])
 
     def spread(self, metric: str) -> float | None:
         """The standard deviation over splits, if there are several."""
         scores = self.fold_scores.get(metric, [])
         return float(np.std(scores, ddof=1)) if len(scores) > 1 else None
 
-    def describe(self, fields: Iterable[str]) -> str:
+    def describe(self, axes: Iterable[str]) -> str:
         """The given parts of the setup, as in "tf-rf, 500 features"."""
-        patterns = {"features": "{:,} features", "threshold": "threshold {:g}"}
+        keeps_all_terms = self.tokenizer and self.threshold is None and self.selector is None
         parts = []
-        for name in fields:
-            if (value := getattr(self, name)) is not None:
-                parts.append(patterns.get(name, "{}").format(value))
-            elif name == "features" and self.threshold is None and self.selector is None:
+        for name in axes:
+            if (value := self.axes.get(name)) is not None:
+                parts.append(_PATTERNS.get(name, "{}").format(value))
+            elif name == "features" and keeps_all_terms:
                 parts.append("all features")
+            elif name == "train_size" and name in self.axes:
+                parts.append("all texts")
         return ", ".join(parts)
 
     def record(self, metric: str) -> dict[str, Any]:
         """The row as JSON holds it."""
-        return {
-            **{name: getattr(self, name) for name in ("corpus", *SETUP, "status", "reason")},
+        record = {
+            "corpus": self.corpus,
+            **self.all_axes,
+            "status": self.status,
+            "reason": self.reason,
             "terms": self.terms,
             "metrics": self.metrics,
             "spread": self.spread(metric),
             "interval": list(self.interval) if self.interval else None,
             "tied_with_best": bool(self.tied_with_best),
+            "p_value": self.p_value,
+            "p_baseline": self.p_baseline,
             "fit_seconds": self.fit_seconds,
-            "tuned": self.tuned if any(self.tuned) else [],
-            **self.extras,
+            "predict_seconds": self.predict_seconds,
+            "tuned": self.tuned,
+            "classes": self.classes,
         }
+        if self.p_corrected_t is not None:
+            record["p_corrected_t"] = self.p_corrected_t
+        return record
 
     def __repr__(self) -> str:
-        return f"<Row {self.describe(SETUP)}: {self.metrics if self.fold_scores else self.status}>"
+        outcome = self.metrics if self.status == "ok" else self.status
+        return f"<Row {self.describe(self.all_axes)}: {outcome}>"
+
+
+def axes_of(rows: Iterable[Row]) -> list[str]:
+    return list(dict.fromkeys([*USUAL_AXES, *(name for row in rows for name in row.axes)]))
 
 
 def varying(rows: Sequence[Row]) -> list[str]:
-    """The fields that differ among rows. A selector is not counted for its absence alone."""
-    values = {name: {getattr(row, name) for row in rows} for name in SETUP}
-    values["selector"].discard(None)
-    return [name for name in SETUP if len(values[name]) > 1] or ["scheme"]
+    """The axes that differ among rows. A part that some rows lack does not count for that alone."""
+    differing = []
+    for name in axes_of(rows):
+        values = {row.axes.get(name) for row in rows}
+        if name not in _NONE_IS_A_VALUE:
+            values.discard(None)
+        if len(values) > 1:
+            differing.append(name)
+    return differing or ["scheme"]
 
 
 def baseline_among(ranked: Sequence[Row], experiment: Experiment) -> Row | None:
@@ -130,24 +189,73 @@ def baseline_among(ranked: Sequence[Row], experiment: Experiment) -> Row | None:
 
 @dataclass(eq=False)
 class CorpusResult:
-    corpus: "Corpus"
-    tested: "Corpus"
-    """Where the held-out documents come from: `corpus` itself, or the test file."""
-    trials: Trials
+    name: str
+    documents: int
+    classes: dict[str, int]
+    """The number of texts in each."""
+    protocol: str
+    """The splits in words."""
     rows: list[Row]
     majority: dict[str, float]
     """Each metric for always answering with the largest training class."""
+    splits: int = 1
+    repeats: int = 1
+    can_repeat: bool = False
+    """Whether --repeats would give other splits."""
     notes: list[str] = field(default_factory=list)
+    provenance: dict[str, Any] = field(default_factory=dict)
+    """For results.json: where the data came from, its fingerprint, and its own settings."""
+    design: Design | None = None
+    """The texts and splits. Results that are loaded from a file lack them."""
+
+    @classmethod
+    def of(cls, name: str, design: Design, rows: list[Row]) -> "CorpusResult":
+        corpus, experiment = design.corpus, design.experiment
+        is_fixed = design.test is not None or experiment.fold_column or experiment.time_column
+        return cls(
+            name,
+            len(corpus),
+            corpus.summary()["classes"],
+            design.protocol(),
+            rows,
+            design.majority(),
+            splits=len(design.splitter.splits),
+            repeats=design.repeats,
+            can_repeat=experiment.shuffle and not is_fixed,
+            notes=list(dict.fromkeys([*design.notes(), *corpus.notes])),
+            provenance=_provenance(design),
+            design=design,
+        )
+
+    @property
+    def trials(self) -> Trials:
+        assert self.design is not None, "loaded results have no trials"
+        return self.design.splitter.trials
 
     def ranked(self, metric: str) -> list[Row]:
         """The rows that ran, best first. Equal scores keep the grid's order."""
         finished = (row for row in self.rows if row.status == "ok")
         return sorted(finished, key=lambda row: -round(row.score(metric), 12))
 
+    def leaders(self, metric: str) -> list[Row]:
+        """Each scheme's best row, or the leaders would be one scheme at three sizes."""
+        ranked = self.ranked(metric)
+        firsts = {row.scheme: row for row in reversed(ranked)}
+        return [row for row in ranked if firsts[row.scheme] is row or len(firsts) == 1]
+
+
+def _provenance(design: Design) -> dict[str, Any]:
+    def source(corpus: Corpus) -> dict[str, Any]:
+        return {"origin": corpus.origin, "fingerprint": corpus.fingerprint}
+
+    if design.test is None:
+        return source(design.corpus)
+    return source(design.corpus) | {"test": design.test.summary() | source(design.test)}
+
 
 @dataclass(eq=False, repr=False)
-class Comparison:
-    """The result of `tclf.compare`. Print it for the ranked table and the verdict."""
+class Results:
+    """All that reports draw. `tclf.Comparison` adds the ways to show and save it."""
 
     experiment: Experiment
     corpora: list[CorpusResult]
@@ -156,6 +264,12 @@ class Comparison:
     versions: dict[str, str] = field(default_factory=dict)
     ranking: "Ranking | None" = None
     """Mean ranks and their tests, where there are several corpora."""
+    paper: "Paper | None" = None
+    """The paper that this reproduces, whose layout its tables then have."""
+    code: dict[str, str] = field(default_factory=dict)
+    """A hash of the code of each plugin that ran."""
+    plugin_files: list[Path] = field(default_factory=list)
+    """The loose plugin files that ran."""
 
     @property
     def rows(self) -> list[Row]:
@@ -163,33 +277,20 @@ class Comparison:
 
     @property
     def best(self) -> Row | None:
-        """The leading row of the first corpus, or None if no cell ran."""
+        """The leading row of the first corpus, or None if no setup ran."""
         return next(iter(self.corpora[0].ranked(self.experiment.metric)), None)
 
-    @property
-    def verdict(self) -> str:
-        from tclf.report.verdict import overall_verdict
-
-        return overall_verdict(self)
+    def shown_leaders(self, result: CorpusResult) -> list[Row]:
+        """The rows that a report looks into."""
+        count = _LEADERS_SHOWN if len(self.corpora) == 1 else 1
+        return result.leaders(self.experiment.metric)[:count]
 
     def to_records(self) -> list[dict[str, Any]]:
         """One dict for each row, in the grid's order: the `results` of the JSON output."""
-        return [row.record(self.experiment.metric) for row in self.rows]
-
-    def save(self, folder: str | Path) -> None:
-        """Writes the results, tables, figures and report page, as `--out` does."""
-        from tclf.report.folder import write
-
-        write(self, Path(folder))
-
-    def render(self, format: str = "table") -> str:
-        """As table, json, csv, markdown, latex or html."""
-        from tclf.report.formats import render_comparison
-
-        return render_comparison(self, format)
-
-    def __repr__(self) -> str:
-        return self.render()
-
-    def _repr_html_(self) -> str:
-        return self.render("html")
+        records = [row.record(self.experiment.metric) for row in self.rows]
+        if self.paper:
+            for record, row in zip(records, self.rows, strict=True):
+                record["published"] = row.published
+                if self.paper.has_test_picks(self.experiment):
+                    record["test_pick"] = row.test_pick
+        return records

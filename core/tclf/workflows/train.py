@@ -1,130 +1,253 @@
-"""Training one cell of the grid on a whole corpus."""
+"""Training a model on a whole corpus, with an estimate of how well it will do."""
 
+import json
 import logging
-from dataclasses import replace
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from tclf.base.arrays import Matrix
-from tclf.base.errors import InputError
-from tclf.base.escaping import printable
-from tclf.base.memory import require_memory
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError, Unsuitable
+from tclf.base.labels import Labels
+from tclf.base.progress import progress
 from tclf.base.registry import Registry
 from tclf.corpus.corpus import Corpus
-from tclf.corpus.texts import Texts
-from tclf.features.counting import count_terms
-from tclf.features.training import Training
-from tclf.features.vocabulary import Vocabulary
-from tclf.features.workers import cores, thread_pool
-from tclf.learning.batch import run_job
-from tclf.learning.decision import learn_decision
-from tclf.learning.fitted import Job, LearnerFit
-from tclf.model.building import as_linear, linear_scorer, view_of
+from tclf.features.workers import thread_pool
+from tclf.learning.setup import Setup
+from tclf.model.about import Estimate
 from tclf.model.calibrating import learn_calibration
-from tclf.model.learner_scorer import LearnerScorer
 from tclf.model.model import Model
 from tclf.model.recording import recorded
-from tclf.runtime.judging import Decision
 from tclf.validation.budget import check_counting
-from tclf.validation.design import corpus_labels, corpus_units, require_classes
-from tclf.validation.fold import Counted, Fold
-from tclf.workflows.experiment import Experiment
-from tclf.workflows.grid import Cell, build_cells
+from tclf.validation.cluster import open_runner
+from tclf.validation.cross_validation import cross_validate, settle
+from tclf.validation.held_out import HeldOut
+from tclf.validation.runner import Runner
+from tclf.validation.splitter import Splitter
+from tclf.validation.tasks import Fold, Workload
+from tclf.validation.trials import Trials
+from tclf.workflows import auto
+from tclf.workflows.blending import cross_validate_blend
+from tclf.workflows.design import Design, splitter_for
+from tclf.workflows.experiment import WAYS_TO_SPLIT, Experiment, declared_for
+from tclf.workflows.fitting import fit_model, require_room
+from tclf.workflows.grid import classifiers_of, term_setups
 
 log = logging.getLogger("tclf")
-NO_TERMS = "No term is left in the texts. Lower --min-df, or use fewer stop words."
-BYTES_PER_WEIGHT = 12
-"""At the peak of training: coefficients, the model's table, and that without idle terms."""
+ENOUGH_HELD_OUT = 10_000
+"""Unless the user chose the splits, folds are run only until this many texts have been held out."""
+_CHOSEN_BY_AUTO = (
+    *("schemes", "classifiers", "tokenizers", "ngrams", "min_df", "selectors", "features"),
+    *(
+        "thresholds",
+        "order",
+        "local",
+        "norm",
+        "pooling",
+        "positive",
+        "class_weight",
+        "tune",
+        "grid",
+    ),
+)
 
 
-def train(corpus: Corpus, experiment: Experiment, registry: Registry, jobs: int | None) -> Model:
-    """The experiment's one cell, with probabilities and thresholds from out-of-fold scores."""
-    require_classes(corpus)
-    cell, *others = build_cells(experiment, registry, corpus)
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A model, and how the procedure that made it did on texts that it had not seen."""
+
+    model: Model
+    members: list[str]
+    candidates: int
+    refit: Callable[[Array], Model]
+    """The same members, fitted to some of the rows."""
+    held: HeldOut | None
+    """With scores on the model's own scale. None if the corpus is too small to divide."""
+    trials: Trials | None
+
+
+def train(
+    corpus: Corpus,
+    experiment: Experiment,
+    registry: Registry,
+    *,
+    test: Corpus | None = None,
+    jobs: int | None = None,
+    scheduler: Any = None,
+) -> Model:
+    """`test` is only scored: nothing is learned from it."""
+    check_settings(experiment)
+    tested = None if test is None else Design.of(corpus, test, experiment)
+    splitter = _splitter(corpus, experiment, tested)
+    providers = [] if scheduler is None else list(registry.plugins)
+    # What a plugin prints must not end up among the results on standard output.
+    with (
+        redirect_stdout(sys.stderr),
+        open_runner(jobs, scheduler, providers) as runner,
+        progress("Training") as step,
+    ):
+        procedure = _train_blend if experiment.auto else _train_one
+        trained = procedure(corpus, splitter, experiment, registry, runner, step.advance)
+    model, estimate = trained.model, None
+    if tested is not None:
+        for note in tested.notes():
+            log.info(note)
+        trials = tested.splitter.trials
+        predicted = model.predict(tested.tested.texts, jobs).renumbered(trials.truth.names)
+        if trials.truth.multilabel:
+            predicted = replace(predicted, values=predicted.indicator)
+        estimate = _estimate(trials, predicted)
+    elif trained.held and trained.trials:
+        assert trained.held.predicted is not None
+        estimate = _estimate(trained.trials, trained.held.predicted)
+    return recorded(
+        model,
+        corpus,
+        members=tuple(trained.members),
+        candidates=trained.candidates,
+        settings=_stated_settings(experiment),
+        estimate=estimate,
+    )
+
+
+def check_settings(experiment: Experiment) -> None:
+    if experiment.time is not None and not experiment.auto:
+        raise InputError("--time is the budget of --auto; add that, or leave it out.")
+    for own, name, _, default in declared_for("train"):
+        is_changed = repr(experiment.stated.get(own, default)) != repr(default)
+        if experiment.auto and own in _CHOSEN_BY_AUTO and is_changed:
+            option = "--" + name.replace("_", "-")
+            raise InputError(f"--auto chooses the setup itself. Leave out {option}, or --auto.")
+
+
+def _estimate(trials: Trials, predicted: Labels) -> Estimate:
+    return Estimate(trials.scores(predicted), texts=len(np.unique(trials.rows)))
+
+
+def _splitter(corpus: Corpus, experiment: Experiment, tested: Design | None) -> Splitter:
+    """The user's way to split or else folds, of which a large corpus needs only some."""
+    everyone = np.arange(len(corpus))
+    if tested is None and experiment.stated.keys() & {*WAYS_TO_SPLIT, "repeats", "shuffle"}:
+        return Design.of(corpus, None, experiment).splitter
+    splitter = splitter_for(corpus, experiment)
+    if experiment.time_column and tested is None:  # Unlike the inner folds, these must exist.
+        splitter = splitter.in_folds(experiment.folds)
+    else:
+        splitter = splitter.within(everyone, experiment.folds)
+    if experiment.precision:  # Its bound tightens with every held-out text.
+        return splitter
+    return auto.abridged(splitter) if experiment.auto else splitter.abridged(ENOUGH_HELD_OUT)
+
+
+def _train_one(
+    corpus: Corpus,
+    splitter: Splitter,
+    experiment: Experiment,
+    registry: Registry,
+    runner: Runner,
+    advance: Callable[[int], None],
+) -> Trained:
+    classifiers = classifiers_of(experiment, registry, experiment.classifiers)
+    setup, *others = term_setups(experiment, registry, corpus, classifiers)
     if others:
         raise InputError(
             "A model has one tokenizer, scheme, cut and classifier. "
             "To choose among several, use `tclf compare`, or --auto."
         )
-    counts, vocabulary = count(corpus.texts, cell.tokenizer.component, jobs)
-    settings = experiment.min_df, experiment.seed, experiment.metric, cores(jobs)
-    labels, units = corpus_labels(corpus, experiment), corpus_units(corpus, experiment)
-    fold = Fold(Counted(counts, labels, units, *settings), np.arange(len(corpus)))
-    require_room(fold.training, [cell.job])
-    job = fold.choose([cell])[cell]
-    with thread_pool(min(cores(jobs), 2) if cell.threaded else 1) as pool:
-        fitting = pool.submit(fit, fold.training, job, vocabulary)
-        scoring = pool.submit(fold.out_of_fold, [job])
-        model, scores, labels = fitting.result(), scoring.result()[job], fold.training.labels
-    model = replace(
-        model,
-        decision=learn_decision(scores, labels) if labels.multilabel else Decision(),
-        calibration=learn_calibration(scores, labels),
-        entries=tuple(entry for choice in cell.choices for entry in choice.entries),
-    )
-    return recorded(model, corpus, members=(_setup(cell, cell.candidates[job]),))
+    check_counting(corpus.texts, setup.specs["tokenizer"].component)
+    counts = setup.preparation.prepare(corpus.texts, runner.jobs, runner.spread)
+    prepared, labels = {setup.preparation: counts}, splitter.labels
+    workload = Workload(counts, splitter, experiment.metric, threads=runner.jobs)
+    whole = Fold(workload, np.arange(len(corpus)))
+    assert whole.training is not None
+    require_room(whole.training, [setup])
+    choice = settle(whole, [setup])[setup]
+    del whole
+    if isinstance(choice, HeldOut):
+        raise _error(choice)
+    chosen = replace(choice.variant, specs=setup.specs)
 
+    def fit(rows: Array | None = None) -> Model:
+        return fit_model({chosen: 1.0}, prepared, labels, rows, runner.jobs)
 
-def count(texts: Texts, tokenizer: Any, jobs: int | None) -> tuple[Matrix, Vocabulary]:
-    check_counting(texts, tokenizer)
-    return count_terms(texts, tokenizer, jobs=jobs)
-
-
-def fit(training: Training, job: Job, vocabulary: Vocabulary) -> Model:
-    """A model that gives scores, but is not yet calibrated."""
-    if not len(training.vocabulary):
-        raise InputError(NO_TERMS)
-    outcome = run_job(training, job)
-    assert outcome.fit is not None
-    if outcome.note:
-        log.warning("Note: %s.", outcome.note)
-    names = training.labels.names
-    if linear := as_linear(outcome.fit):
-        scorer, intercept = linear_scorer(linear, training), linear.intercept.astype(float)
-        return Model(names, [view_of(vocabulary, training, [scorer])], intercept)
-    assert isinstance(outcome.fit, LearnerFit)
-    view = view_of(vocabulary, training, [LearnerScorer(outcome.fit)])
-    return Model(names, [view], np.zeros(len(names)))
-
-
-def require_room(training: Training, jobs: list[Job]) -> None:
-    classes, terms = len(training.classes), len(training.vocabulary)
-    cells = sum(
-        classes
-        * min(job.recipe.features or terms, terms)
-        * (2 if job.recipe.scheme.pooling == "per-class" else 1)
-        for job in jobs
-    )
-    require_memory(
-        BYTES_PER_WEIGHT * cells,
-        f"A model of {classes:,} classes and {terms:,} terms",
-        "Keep fewer terms with --min-df or --features.",
-    )
-
-
-def summary(model: Model) -> str:
-    """What was trained, for the terminal."""
-    about, kind = model.about, "multi-label model" if model.multilabel else "model"
-    lines = [
-        f"Trained a {kind} of {len(model.classes):,} classes and {model.terms:,} terms "
-        f"on {about.texts:,} texts:",
-        *(f"  {member}" for member in about.members),
+    model = replace(fit(), decision=choice.decision)
+    members = [_in_words(setup, chosen)]
+    if not splitter.splits:
+        return Trained(model, members, 1, fit, None, None)
+    options: dict[str, Any] = {
+        "prepared": prepared,
+        "advance": advance,
+        "metric": experiment.metric,
+    }
+    held = cross_validate([setup], corpus.texts, splitter, runner, keep_scores=True, **options)[
+        setup
     ]
-    if about.estimate:
-        estimate = about.estimate.metrics
-        first = "micro-f1" if model.multilabel else "accuracy"
-        lines.append(
-            f"Estimated on held-out texts: {first} {estimate[first]:.1%}, "
-            f"macro-f1 {estimate['macro-f1']:.1%}."
-        )
-    return printable("\n".join(lines))
+    if held.scores is None:
+        raise _error(replace(held, reason=f"in a fold that calibrates the model, {held.reason}"))
+    calibration = learn_calibration(held.scores, splitter.trials.truth)
+    return Trained(replace(model, calibration=calibration), members, 1, fit, held, splitter.trials)
 
 
-def _setup(cell: Cell, tuned: dict[str, Any]) -> str:
-    cut = f"{cell.features:,} features" if cell.features else ""
-    cut += "" if cell.threshold is None else f"threshold {cell.threshold:g}"
+def _train_blend(
+    corpus: Corpus,
+    splitter: Splitter,
+    experiment: Experiment,
+    registry: Registry,
+    runner: Runner,
+    advance: Callable[[int], None],
+) -> Trained:
+    log.info("Scoring candidates on held-out texts, to blend the best.")
+    lean_to = experiment.metric if "metric" in experiment.stated else None
+    schemes = auto.plugin_schemes(registry, corpus.labels.multilabel)
+    found = auto.search(corpus.texts, splitter, experiment, schemes, runner, lean_to, advance)
+    with thread_pool(1) as pool:
+        validated = pool.submit(cross_validate_blend, found.stack, found.splitter, lean_to)
+        if runner.jobs == 1:
+            validated.result()
+        model = found.model(runner.jobs)
+        held, trials = validated.result() or (None, None)
+
+    def refit(rows: Array) -> Model:
+        return found.model(runner.jobs, rows)
+
+    return Trained(model, found.members(), len(found.setups), refit, held, trials)
+
+
+def _error(held: HeldOut) -> Exception:
+    if held.status == "skipped":
+        return Unsuitable(held.reason)
+    return InputError(f"Training failed: {held.reason}")
+
+
+def _stated_settings(experiment: Experiment) -> dict[str, Any]:
+    """As JSON holds them, under their names in `train`. An object is only named."""
+
+    def plain(value: Any) -> Any:
+        is_numpy = isinstance(value, np.generic | np.ndarray)
+        return value.tolist() if is_numpy else getattr(value, "__name__", type(value).__name__)
+
+    stated = dict(experiment.stated)
+    if experiment.stop_words:  # The words themselves, and not the path of their file.
+        stated["stop_words"] = experiment.stop_words
+    named = {name: stated[own] for own, name, _, _ in declared_for("train") if own in stated}
+    return dict(json.loads(json.dumps(named, default=plain)))
+
+
+def _in_words(setup: Setup, chosen: Setup) -> str:
     # An object's own label may hold its address, which would make equal models differ.
-    names = [choice.spec or type(choice.component).__name__ for choice in cell.choices]
-    chosen = " ".join(f"{key}={'all' if v is None else v}" for key, v in tuned.items())
-    return ", ".join(filter(None, [*names[:-1], cut, names[-1], chosen and f"tuned to {chosen}"]))
+    *parts, classifier = (
+        spec.text or type(spec.component).__name__ for spec in setup.specs.values()
+    )
+    if features := setup.axes["features"]:
+        parts.append(f"{features:,} features")
+    if (threshold := setup.axes["threshold"]) is not None:
+        parts.append(f"threshold {threshold:g}")
+    parts.append(classifier)
+    if chosen.tuned:
+        settings = (f"{key}={'all' if one is None else one}" for key, one in chosen.tuned.items())
+        parts.append(f"tuned to {' '.join(settings)}")
+    return ", ".join(parts)

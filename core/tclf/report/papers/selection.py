@@ -9,7 +9,7 @@ from tclf.report.leaderboard import heading
 from tclf.report.papers.cells import ABSENT, grouped
 from tclf.report.tables import Shown, Table, percent
 from tclf.workflows.paper import Paper
-from tclf.workflows.results import Comparison, Row, varying
+from tclf.workflows.results import Results, Row, varying
 
 _KEY = (
     "Thresholds, in brackets, and other settings are chosen inside the training part. "
@@ -17,7 +17,7 @@ _KEY = (
 )
 
 
-def tables(paper: Paper, comparison: Comparison, format: str) -> Iterator[Table]:
+def tables(paper: Paper, comparison: Results, format: str) -> Iterator[Table]:
     metric = comparison.experiment.metric
     for result in comparison.corpora:
         # A terminal is too narrow for both halves side by side.
@@ -33,7 +33,7 @@ def tables(paper: Paper, comparison: Comparison, format: str) -> Iterator[Table]
             best.append([top.corpus, side, top.scheme, top.classifier, _tuned(top, metric)])
         plain = {_place(row): row for row in ranked if row.selector is None}
         if pairs := [(plain[_place(r)], r) for r in ranked if r.selector and _place(r) in plain]:
-            effects.append([result.corpus.name, *_effect(pairs, metric)])
+            effects.append([result.name, *_effect(pairs, metric)])
     columns = ["corpus", "constraint", "scheme", "classifier", metric]
     note = "The best of many on the test part, and so a little optimistic."
     yield Table(columns, best, "The best of each corpus", [note])
@@ -61,10 +61,10 @@ def _grid(title: str, rows: list[Row], metric: str) -> Table:
     schemes, body = grouped(rows, lambda row: row.scheme), []
     for scheme, own in schemes.items():
         body.append([scheme, *(_tuned(row, metric) for row in own)])
-        if any(row.tuned and row.extras.get("test_pick") for row in own):
+        if any(row.tuned and row.test_pick for row in own):
             body.append(["(test pick)", *map(_test_pick, own)])
-        if any(row.extras["published"] is not None for row in own):
-            body.append(["(published)", *(percent(row.extras["published"]) for row in own)])
+        if any(row.published is not None for row in own):
+            body.append(["(published)", *(percent(row.published) for row in own)])
         body.append(["(terms)", *(None if row.terms is None else round(row.terms) for row in own)])
     columns = [
         (row.describe(["classifier", *parts]) if parts else row.classifier)
@@ -85,7 +85,7 @@ def _tuned(row: Row, metric: str) -> Shown:
 
 
 def _test_pick(row: Row) -> Shown | None:
-    pick = row.extras.get("test_pick")
+    pick = row.test_pick
     return _cell(pick["score"], pick["settings"]) if pick and row.tuned else None
 
 
@@ -100,9 +100,9 @@ def _effect(pairs: list[tuple[Row, Row]], metric: str) -> list[Any]:
     kept = fmean((cut.terms or 0) / (whole.terms or 1) for whole, cut in pairs)
     changes = [round(cut.score(metric) - whole.score(metric), 12) for whole, cut in pairs]
     picks = [
-        cut.extras["test_pick"]["score"] - whole.extras["test_pick"]["score"]
+        cut.test_pick["score"] - whole.test_pick["score"]
         for whole, cut in pairs
-        if cut.extras.get("test_pick") and whole.extras.get("test_pick")
+        if cut.test_pick and whole.test_pick
     ]
     counts = sum(gap > 0 for gap in changes), changes.count(0), sum(gap < 0 for gap in changes)
     return [Shown(kept, f"{kept:.0%}"), _points(changes), *counts, _points(picks)]

@@ -8,10 +8,10 @@ from tclf.report.leaderboard import setting
 from tclf.report.papers.cells import ABSENT, grouped, mean_score, score
 from tclf.report.tables import Shown, Table, percent
 from tclf.workflows.paper import Paper
-from tclf.workflows.results import Comparison, Row, varying
+from tclf.workflows.results import Results, Row, varying
 
 
-def tables(paper: Paper, comparison: Comparison, format: str) -> Iterator[Table]:
+def tables(paper: Paper, comparison: Results, format: str) -> Iterator[Table]:
     metric, rows = comparison.experiment.metric, comparison.rows
     parts = [name for name in varying(rows) if name in ("tokenizer", "selector")]
 
@@ -25,7 +25,7 @@ def tables(paper: Paper, comparison: Comparison, format: str) -> Iterator[Table]
         yield _means(f"{name}: mean {metric} over each row above", own, metric)
     if gaps := [line for key, own in panels.items() if (line := _gaps(paper, key, own, metric))]:
         columns = ["corpus", "classifier", "cells", "mean gap", "largest gap"]
-        left_out = any(paper.erratum(row) for row in rows)
+        left_out = any(paper.erratum(row.corpus, row.axes) for row in rows)
         notes = ["Figures that are known to be misprinted are left out."] * left_out
         yield Table(columns, gaps, "Distance from the published figures, in points", notes)
 
@@ -34,14 +34,14 @@ def _panel(paper: Paper, title: str, rows: list[Row], metric: str) -> Table:
     schemes, body = grouped(rows, lambda row: row.scheme), []
     for scheme, own in schemes.items():
         body.append([scheme, *(score(row, metric) for row in own)])
-        if any(row.extras["published"] is not None for row in own):
-            body.append(["(published)", *(percent(row.extras["published"]) for row in own)])
+        if any(row.published is not None for row in own):
+            body.append(["(published)", *(percent(row.published) for row in own)])
         body += [[f"({other})", *(score(row, other) for row in own)] for other in paper.also]
     steps = [
         str(row.features or setting(row, "threshold").text or "all")
         for row in schemes[rows[0].scheme]
     ]
-    notes = dict.fromkeys(paper.erratum(row) for row in rows if row.extras["published"])
+    notes = dict.fromkeys(paper.erratum(row.corpus, row.axes) for row in rows if row.published)
     return Table(["scheme", *steps], body, title, list(filter(None, notes)))
 
 
@@ -62,9 +62,11 @@ def _means(title: str, rows: list[Row], metric: str) -> Table:
 
 def _gaps(paper: Paper, names: tuple[str, str], rows: list[Row], metric: str) -> list[Any] | None:
     gaps = [
-        100 * abs(row.score(metric) - row.extras["published"])
+        100 * abs(row.score(metric) - row.published)
         for row in rows
-        if row.status == "ok" and row.extras["published"] is not None and not paper.erratum(row)
+        if row.status == "ok"
+        and row.published is not None
+        and not paper.erratum(row.corpus, row.axes)
     ]
     if not gaps:
         return None

@@ -5,12 +5,12 @@ from collections import Counter
 from tclf.report.papers import selection, sweep
 from tclf.report.tables import Table, render
 from tclf.workflows.paper import Paper
-from tclf.workflows.results import Comparison
+from tclf.workflows.results import Results
 
 LAYOUTS = {"sweep": sweep.tables, "selection": selection.tables}
 
 
-def render_paper(paper: Paper, comparison: Comparison, format: str) -> str:
+def render_paper(paper: Paper, comparison: Results, format: str) -> str:
     remarks = Counter((row.status, row.reason) for row in comparison.rows if row.reason)
     notes = [
         f"In {count:,} {'' if status == 'ok' else status} cell{'s' * (count > 1)}: {reason}."

@@ -1,0 +1,73 @@
+"""What texts become before anything is learned from them."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tclf.base.arrays import Array, Matrix
+from tclf.base.labels import Labels
+from tclf.corpus.texts import Texts
+from tclf.features.counting import Spread, count_terms
+from tclf.features.excerpts import excerpts
+from tclf.features.matrices import document_frequencies, submatrix
+from tclf.features.tokenizer import Tokenizer
+from tclf.features.training import TrainingSet
+from tclf.features.vocabulary import Vocabulary
+
+
+class Preparation:
+    """Done once for a corpus and shared by all its splits, so it never sees a label.
+
+    This one leaves the texts as they are. Others give any array with a row for each text.
+    """
+
+    def prepare(self, texts: Texts, jobs: int | None, spread: Spread | None = None) -> Any:
+        """`spread` is a cluster's workers, for those that can use them."""
+        strings = np.empty(len(texts), object)
+        strings[:] = list(texts)
+        return strings
+
+    def settings(self) -> Hashable:
+        """All that decides the result, beside the texts and the code of the components."""
+        return ()
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    matrix: Matrix
+    vocabulary: Vocabulary
+    min_df: int
+
+    def training_set(self, labels: Labels, rows: Array | None, threads: int = 1) -> TrainingSet:
+        return TrainingSet(self.matrix, labels, rows, self.min_df, threads, self.vocabulary.terms)
+
+
+@dataclass(frozen=True, eq=False)
+class Terms(Preparation):
+    """Counts of a tokenizer's terms."""
+
+    tokenizer: Tokenizer
+    min_df: int = 1
+    excerpt: int = 0
+    """If not 0, only this many bytes of a text are read: its first or, if negative, its last."""
+    most: int | None = None
+    """`min_df` rises until no more terms than this are left."""
+
+    def prepare(self, texts: Texts, jobs: int | None, spread: Spread | None = None) -> Counts:
+        texts = excerpts(texts, self.excerpt)
+        matrix, vocabulary = count_terms(texts, self.tokenizer, jobs=jobs, spread=spread)
+        too_many = self.most is not None and len(vocabulary) > self.most
+        if self.min_df == 1 and not too_many:
+            return Counts(matrix, vocabulary, 1)
+        df, min_df = document_frequencies(matrix, np.arange(len(texts))), self.min_df
+        if self.most is not None and too_many:
+            first_left_out = len(df) - self.most - 1
+            min_df = max(min_df, int(np.partition(df, first_left_out)[first_left_out]) + 1)
+        # A term that is too rare in the whole corpus is too rare in every part of it.
+        columns = np.flatnonzero(df >= min_df)
+        return Counts(submatrix(matrix, None, columns), vocabulary.take(columns), min_df)
+
+    def settings(self) -> Hashable:
+        return self.min_df, self.excerpt, self.most

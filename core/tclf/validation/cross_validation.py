@@ -1,0 +1,239 @@
+"""The one loop over splits. Comparing, tuning, calibrating, blending and auditing all use it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError, Unsuitable
+from tclf.base.labels import Labels
+from tclf.corpus.texts import Texts
+from tclf.features.preparation import Preparation, Terms
+from tclf.learning.decision import decide, learn_decision, margins, untuned_decision
+from tclf.learning.fitted import Outcome
+from tclf.learning.setup import Setup
+from tclf.runtime.judging import Decision
+from tclf.validation import budget
+from tclf.validation.held_out import HeldOut
+from tclf.validation.runner import Runner, Work, in_turn
+from tclf.validation.splitter import Splitter
+from tclf.validation.store import Store
+from tclf.validation.tasks import Fold, Task, Workload, plan_tasks
+
+Parts = dict[tuple[Setup, int], HeldOut]
+"""Results by setup and split."""
+
+
+def cross_validate(
+    setups: Sequence[Setup],
+    texts: Texts,
+    splitter: Splitter,
+    runner: Runner,
+    *,
+    prepared: dict[Preparation, Any] | None = None,
+    store: Store | None = None,
+    advance: Callable[[int], None] = lambda fits: None,
+    **options: Any,
+) -> dict[Setup, HeldOut]:
+    """Each setup's results on the splitter's trials. One setup's fault spares the rest.
+
+    `prepared` keeps what each preparation made of the texts, for a caller that needs it again.
+    `store` has the results of earlier runs, and gets these. `advance` is told of finished fits.
+    `options` are those of `Workload`, such as `keep_scores`.
+    """
+    parts: Parts = store.load(setups, splitter) if store else {}
+    advance(len(parts))
+    by_preparation: dict[Preparation, list[Setup]] = defaultdict(list)
+    for setup in setups:
+        by_preparation[setup.preparation].append(setup)
+
+    def work() -> Work:
+        """Lazily, so that few preparations are in memory at once."""
+        for preparation, same in by_preparation.items():
+            if not (tasks := _plan(same, splitter, parts)):
+                continue
+            if isinstance(preparation, Terms):
+                budget.check_counting(texts, preparation.tokenizer)
+            kept = {} if prepared is None else prepared
+            try:
+                if preparation not in kept:
+                    kept[preparation] = preparation.prepare(texts, runner.jobs, runner.spread)
+            except InputError as error:  # The other preparations may still work.
+                parts.update({(setup, 0): HeldOut.of_error(error) for setup in same})
+                continue
+            yield runner.admit(Workload(kept[preparation], splitter, **options), tasks), tasks
+
+    for task, results in runner.run(_run_task, work()):
+        new = _by_place(task, results)
+        if store:
+            store.save(new, splitter)
+        parts.update(new)
+        advance(len(new))
+    return _joined(setups, splitter, parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Settled:
+    """What the training rows decide about a setup before it is fitted to them."""
+
+    variant: Setup
+    decision: Decision
+    remark: str | None = None
+    seconds: float = 0.0
+
+
+def settle(fold: Fold, setups: Sequence[Setup]) -> dict[Setup, Settled | HeldOut]:
+    """Each setup's best variant and thresholds, by inner folds; or else its fault in those."""
+    untuned = untuned_decision(fold.truth)
+    variants = [variant for setup in setups for variant in setup.variants]
+    tried = _validate_inside(fold, variants, rough=True, keep_scores=False)
+    settled = {setup: _best_variant(fold, setup, tried, untuned) for setup in setups}
+    if not (fold.truth.multilabel and fold.workload.learn_thresholds):
+        return settled
+    wanting = {
+        choice.variant: (setup, choice)
+        for setup, choice in settled.items()
+        if isinstance(choice, Settled) and not getattr(setup.classifier, "own_thresholds", False)
+    }
+    scored = _validate_inside(fold, list(wanting), rough=False, keep_scores=True)
+    for variant, held in scored.items():
+        setup, choice = wanting[variant]
+        if held.scores is None:
+            settled[setup] = _inner_fault(held)
+            continue
+        began, truth = perf_counter(), fold.inner.splitter.trials.truth
+        scores = held.scores[:, _class_numbers(fold)]
+        decision = learn_decision(scores, truth.renumbered(fold.truth.names))
+        seconds = choice.seconds + _seconds(fold, [held]) + perf_counter() - began
+        settled[setup] = replace(choice, decision=decision, seconds=seconds)
+    return settled
+
+
+def _plan(setups: Sequence[Setup], splitter: Splitter, done: Parts) -> list[Task]:
+    of_counts = isinstance(setups[0].preparation, Terms)
+    tasks: list[Task] = []
+    for split in range(len(splitter.splits)):
+        waiting = [
+            setup
+            for setup in setups
+            if (setup, split) not in done and _stand_in(setup, splitter, split) == split
+        ]
+        tasks += plan_tasks(split, waiting, of_counts)
+    return tasks
+
+
+def _stand_in(setup: Setup, splitter: Splitter, split: int) -> int:
+    """A fixed split is repeated only to draw from it again. Without a draw, the first will do."""
+    is_copy = splitter.splits[split].train is splitter.splits[0].train
+    return 0 if is_copy and setup.train_size is None else split
+
+
+def _by_place(task: Task, results: Iterable[HeldOut]) -> Parts:
+    return {(setup, task.split): held for setup, held in zip(task.setups, results, strict=True)}
+
+
+def _joined(setups: Sequence[Setup], splitter: Splitter, parts: Parts) -> dict[Setup, HeldOut]:
+    joined = {}
+    for setup in setups:
+        splits = range(len(splitter.splits))
+        places = [(setup, _stand_in(setup, splitter, split)) for split in splits]
+        joined[setup] = HeldOut.joined([parts[place] for place in places if place in parts])
+        for place in places:  # Kept scores can be large.
+            parts.pop(place, None)
+    return joined
+
+
+def _run_task(workload: Workload, task: Task) -> list[HeldOut]:
+    """A result for each of the task's setups, in order."""
+    size, available = task.setups[0].train_size, len(workload.splitter.splits[task.split].train)
+    if size is not None and size > available:
+        too_few = Unsuitable(f"there are fewer than {size:,} training texts")
+        return [HeldOut.of_error(too_few)] * len(task.setups)
+    fold = workload.fold(task.split, size)
+    results: dict[Setup, HeldOut] = {}
+    chosen: dict[Setup, tuple[Setup, Settled]] = {}
+    for setup, choice in settle(fold, task.setups).items():
+        if isinstance(choice, HeldOut):
+            results[setup] = choice
+        else:
+            chosen[choice.variant] = setup, choice
+    for variant, outcome in fold.fit(list(chosen), workload.rough):
+        setup, choice = chosen[variant]
+        if isinstance(outcome, BaseException):
+            results[setup] = HeldOut.of_error(outcome)
+        else:
+            results[setup] = _held_out(fold, choice, outcome, workload.keep_scores)
+    return [results[setup] for setup in task.setups]
+
+
+def _held_out(fold: Fold, choice: Settled, outcome: Outcome, keep_scores: bool) -> HeldOut:
+    assert outcome.scores is not None
+    names, scores = fold.workload.splitter.labels.names, None
+    if keep_scores:
+        scores = np.full((len(outcome.scores), len(names)), -np.inf, np.float32)
+        scores[:, _class_numbers(fold)] = outcome.scores
+    return HeldOut(
+        reason="; ".join(filter(None, [outcome.note, choice.remark])) or None,
+        predicted=Labels(fold.truth.names, decide(choice.decision, outcome.scores)).renumbered(
+            names
+        ),
+        margins=margins(outcome.scores),
+        scores=scores,
+        terms=outcome.terms,
+        fit_seconds=outcome.seconds + choice.seconds,
+        predict_seconds=outcome.predict_seconds,
+        tuned=(choice.variant.tuned,) if choice.variant.tuned else (),
+    )
+
+
+def _class_numbers(fold: Fold) -> Array:
+    """The number that each of the training part's classes has in the whole corpus."""
+    return np.flatnonzero(fold.workload.splitter.labels.take(fold.train).sizes)
+
+
+def _validate_inside(fold: Fold, setups: list[Setup], **options: bool) -> dict[Setup, HeldOut]:
+    """Cross-validation of the training rows, on this thread. Empty if they cannot be divided."""
+    if not setups or not fold.inner.splitter.splits:
+        return {}
+    # The training rows are a draw already.
+    whole = {replace(setup, train_size=None): setup for setup in setups}
+    workload, parts = replace(fold.inner, **options), {}  # type: ignore[arg-type]
+    for task, results in in_turn(_run_task, workload, _plan(list(whole), workload.splitter, {})):
+        parts.update(_by_place(task, results))
+    joined = _joined(list(whole), workload.splitter, parts)
+    return {whole[setup]: held for setup, held in joined.items()}
+
+
+def _best_variant(
+    fold: Fold, setup: Setup, tried: dict[Setup, HeldOut], decision: Decision
+) -> Settled | HeldOut:
+    results = {variant: tried[variant] for variant in setup.variants if variant in tried}
+    if not results:
+        return Settled(setup.variants[0] if setup.variants else setup, decision)
+    trials, metric = fold.inner.splitter.trials, fold.workload.metric
+    scores = {
+        variant: trials.scores(held.predicted)[metric]
+        for variant, held in results.items()
+        if held.predicted is not None
+    }
+    faults = [held for held in results.values() if held.status != "ok"]
+    if not scores:
+        return _inner_fault(faults[0])
+    remark = f"tuning left out settings that failed ({faults[0].reason})" if faults else None
+    best = max(scores, key=scores.__getitem__)
+    return Settled(best, decision, remark, _seconds(fold, results.values()))
+
+
+def _inner_fault(held: HeldOut) -> HeldOut:
+    if held.status == "skipped":
+        return held
+    return replace(held, reason=f"in an inner fold, {held.reason}")
+
+
+def _seconds(fold: Fold, results: Iterable[HeldOut]) -> float:
+    each_split = sum((held.fit_seconds or 0) + (held.predict_seconds or 0) for held in results)
+    return each_split * len(fold.inner.splitter.splits)

@@ -1,0 +1,97 @@
+"""Folds for methods that run elsewhere, and their predictions as rows of a comparison."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from tclf.base.errors import InputError
+from tclf.base.labels import Labels
+from tclf.corpus.corpus import Corpus
+from tclf.corpus.reading import read
+from tclf.validation.held_out import HeldOut
+from tclf.workflows.design import Design
+
+FOLD_COLUMNS = ("corpus", "split", "part", "row", "text", "label")
+ANSWER_COLUMN = "prediction"
+LABEL_SEPARATOR = "|"
+
+
+def fold_batches(designs: Mapping[str, Design]) -> Iterator[list[list[Any]]]:
+    """`FOLD_COLUMNS` for each side of each split. Splits and rows count from 1."""
+    for name, design in designs.items():
+        for number, split in enumerate(design.splitter.splits, 1):
+            sides = {
+                "train": design.corpus.take(split.train),
+                "test": design.tested.take(design.tested_positions(split.test)),
+            }
+            for part, corpus in sides.items():
+                labels = corpus.labels.decode()
+                if corpus.labels.multilabel:
+                    labels = [LABEL_SEPARATOR.join(map(str, each)) for each in labels]
+                constants = [[value] * len(corpus) for value in (name, number, part)]
+                yield [*constants, corpus.rows.tolist(), list(corpus.texts), list(map(str, labels))]
+
+
+def read_predictions(name: str, design: Design) -> dict[str, HeldOut]:
+    """Those that the experiment names, by the label to show."""
+    files = design.experiment.predictions
+    return {label: _held_out(path, name, design) for label, path in files.items()}
+
+
+def _held_out(path: Any, name: str, design: Design) -> HeldOut:
+    trials = design.splitter.trials
+    separator = LABEL_SEPARATOR if trials.truth.multilabel else None
+    table = read(path, text="row", label=ANSWER_COLUMN, label_separator=separator, keep=["all"])
+    answers = table.labels_under(trials.truth.names)
+    if (
+        len(answers.names) > len(trials.truth.names)
+        and not answers.sizes[: len(trials.truth.names)].any()
+    ):
+        raise InputError(f"{path} predicts none of the classes of {name}. Give their names.")
+    places = _places(table, name, path, design)
+    rows = design.tested.rows[design.tested_positions(trials.rows)]
+    wanted = list(zip((trials.splits + 1).tolist(), rows.tolist(), strict=True))
+    if trials.truth.multilabel:  # A text that was given no label has a blank cell.
+        blanks = _places(table.unlabelled, name, path, design)
+        places |= dict.fromkeys(blanks, len(answers))
+        nothing = Labels.of([[]]).renumbered(answers.names)
+        answers = Labels.joined([answers, nothing])
+    for split, row in sorted(set(wanted) ^ places.keys())[:1]:
+        fault = "has a prediction for" if (split, row) in places else "lacks"
+        raise InputError(
+            f"{path} {fault} row {row} in split {split} of {name}, so it was not made on these "
+            "folds. Export them again with the same data and options."
+        )
+    predicted = answers.take(np.array([places[place] for place in wanted]))
+    if predicted.sizes[len(trials.truth.names) :].any():
+        strange = np.flatnonzero(predicted.sizes).max()
+        raise InputError(f"{path} predicts {predicted.names[strange]!r}, not a class of {name}.")
+    return HeldOut(predicted=predicted.renumbered(trials.truth.names))
+
+
+def _places(
+    table: Corpus | Any, name: str, path: Any, design: Design
+) -> dict[tuple[int, int], int]:
+    """Where the test lines of this corpus are in the table, by split and row."""
+    count, columns = len(table), table.columns
+    if count and "split" not in columns and len(design.splitter.splits) > 1:
+        raise InputError(f"{path} needs the columns split, row and {ANSWER_COLUMN}.")
+    lines = zip(
+        columns.get("corpus", [name] * count),
+        columns.get("part", ["test"] * count),
+        columns.get("split", ["1"] * count),
+        table.texts,
+        strict=True,
+    )
+    places: dict[tuple[int, int], int] = {}
+    for place, (corpus, part, split, row) in enumerate(lines):
+        if corpus != name or part != "test":
+            continue
+        try:
+            key = int(float(split)), int(float(row))
+        except ValueError:
+            raise InputError(f"In {path}, split and row must be numbers, not {row!r}.") from None
+        if places.setdefault(key, place) != place:
+            raise InputError(f"{path} answers row {key[1]} of split {key[0]} twice.")
+    return places

@@ -1,0 +1,64 @@
+"""Every row of a comparison that tclf fits itself."""
+
+from dataclasses import replace
+from typing import Any
+
+from tclf.base.component import Component
+from tclf.base.registry import Registry
+from tclf.corpus.corpus import Corpus
+from tclf.features.specs import Spec
+from tclf.learning.setup import Setup
+from tclf.learning.tuning import variants_of
+from tclf.validation.methods import TextPipeline
+from tclf.workflows.auto import AutoMethod
+from tclf.workflows.experiment import Experiment
+from tclf.workflows.grid import classifiers_of, term_setups
+
+
+def build_setups(experiment: Experiment, registry: Registry, corpus: Corpus) -> list[Setup]:
+    classifiers = classifiers_of(experiment, registry, experiment.classifiers)
+    pipelines = [spec for spec in classifiers if _reads_texts(spec.component)]
+    classifiers = [spec for spec in classifiers if spec not in pipelines]
+    if experiment.pipelines:
+        pipelines += classifiers_of(experiment, registry, experiment.pipelines)
+    setups = term_setups(experiment, registry, corpus, classifiers)
+    setups += [_pipeline_setup(spec, experiment) for spec in pipelines]
+    if experiment.auto:
+        method = AutoMethod.of(experiment, registry, corpus.labels.multilabel)
+        setups.append(Setup(method, axes={"scheme": "auto"}, specs=method.specs(registry)))
+    if not experiment.train_sizes:
+        return setups
+    return [
+        replace(setup, train_size=size, axes={**setup.axes, "train_size": size})
+        for setup in setups
+        for size in experiment.train_sizes
+    ]
+
+
+def _pipeline_setup(spec: Spec, experiment: Experiment) -> Setup:
+    choices = [
+        Setup(TextPipeline(estimator), tuned=settings)
+        for settings, estimator in variants_of(
+            spec, "classifier" in experiment.tune, experiment.grid
+        )
+    ]
+    steps = getattr(spec.component, "named_steps", None)
+    is_unnamed = steps and spec.label.startswith("Pipeline(")
+    return replace(
+        choices[0],
+        axes={"scheme": "+".join(steps) if steps and is_unnamed else spec.label},
+        specs={"classifier": spec},
+        variants=tuple(choices) if len(choices) > 1 else (),
+    )
+
+
+def _reads_texts(classifier: Any) -> bool:
+    """Whether it, or the first step of it, says that it takes strings and not a matrix."""
+    if isinstance(classifier, Component) and hasattr(classifier, "learn"):
+        return False
+    while steps := getattr(classifier, "steps", None):
+        classifier = steps[0][1]
+    if not hasattr(classifier, "__sklearn_tags__"):
+        return False
+    accepted = classifier.__sklearn_tags__().input_tags
+    return bool(accepted.string and not accepted.two_d_array)
