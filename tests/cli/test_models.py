@@ -69,9 +69,7 @@ def test_one_row_out_for_each_line_in(cli, folder):
     stdin = "".join(f"{line}\n" for line in lines).encode()
     rows = records(cli("predict", folder / "m", "--format", "json", stdin=stdin))
     model = tclf.load(folder / "m")
-    known = ~model.model_.judge(lines).unknown
-    assert 0 < known.sum() < len(lines)
-    assert [row["label"] for row in rows] == list(np.where(known, model.predict(lines), None))
+    assert [row["label"] for row in rows] == list(model.predict(lines))
     expected = model.predict_proba(lines).max(1)
     np.testing.assert_allclose([row["probability"] for row in rows], expected, atol=1e-6)
 

@@ -50,11 +50,11 @@ def test_json_is_the_models_records(name, model, predict, tmp_path):
     assert list(map(json.loads, (tmp_path / "o.jsonl").read_text("utf-8").splitlines())) == expected
 
 
-def test_words_are_as_typed_and_an_unknown_text_gets_no_label(predict):
+def test_words_are_as_typed_and_an_unknown_text_gets_even_chances(predict):
     head, known, unknown = rows_of(predict("--explain", stdin=b"my PASSWORD\nzzzzqq\n").out)
     assert head == ["label", "probability", "words"]
     assert (known[0], known[2].split(", ")[0]) == ("account", "PASSWORD")
-    assert (unknown[0], unknown[2]) == ("", "")
+    assert (unknown[1], unknown[2]) == ("0.166667", "")
 
 
 def test_a_column_that_appears_late_is_not_lost():

@@ -26,6 +26,8 @@ def test_contributions_add_up_to_every_classs_score(settings, labels):
             total = found.intercept + sum(share for _, share in found.contributions)
             assert found.additive
             assert total == pytest.approx(found.score, rel=1e-5, abs=1e-5)
+            by_word = found.intercept + sum(share for _, share in found.by_word)
+            assert by_word == pytest.approx(total, abs=1e-9)
 
 
 def test_words_share_out_the_contributions():
@@ -34,6 +36,22 @@ def test_words_share_out_the_contributions():
     assert [text[start:end] for start, end, _ in found.words][:2] == ["Please", "REFUND"]
     whole = sum(share for _, share in found.contributions)
     assert sum(share for *_, share in found.words) == pytest.approx(whole)
+
+
+def test_a_word_gets_what_its_stem_adds_and_is_shown_as_typed():
+    model = TextClassifier(tokenizer="stem").fit(TEXTS, LABELS)
+    found = model.explain("Charged zzzz, and CHARGES Charged")
+    stem = dict(found.contributions)["charg"]
+    assert dict(found.by_word) == pytest.approx(
+        {"Charged": 2 * stem / 3, "CHARGES": stem / 3, "and": dict(found.contributions)["and"]}
+    )
+
+
+def test_leading_words_of_a_batch_are_those_of_each_text():
+    model = TextClassifier(tokenizer="char", scheme="tf-rf", pooling="per-class")
+    model, texts = model.fit(TEXTS, LABELS).model_, NEW[:20] + ODD
+    alone = [[w for w, share in model.explain(t).by_word if share > 0][:3] for t in texts]
+    assert model.leading_words(texts, model.scores(texts).argmax(1)) == alone
 
 
 def test_top_terms_are_weights_times_the_fourth_root_of_their_share_of_texts():

@@ -3,6 +3,8 @@ import json
 import subprocess
 import sys
 import zipfile
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +19,12 @@ import tclf
 from model.tickets import LABELS, NEW, ODD, TAGS, TEXTS
 from tclf import TextClassifier
 from tclf.base.registry import installed
+from tclf.report.model_facts import facts_table
+from tclf.report.tables import render
 
 NAMES = installed().entries
 PROBES = NEW[:8] + ODD
+EDITS = 5
 VERSION_1 = Path(__file__).parent / "version1"
 
 
@@ -164,6 +169,36 @@ def with_array(key, change):
 def test_a_bad_file_is_refused_with_its_cause(saved, tmp_path, change, message):
     with pytest.raises(tclf.InputError, match=message):
         tclf.load(rewritten(saved, tmp_path / "m", change))
+
+
+def paths_in(value, path=()):
+    yield path
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(min(len(value), 1)):
+            yield from paths_in(value[key], (*path, key))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("version", [1, 2])
+def test_any_edit_by_hand_ends_in_an_answer_or_a_short_message(saved, tmp_path, version):
+    source, random = saved if version == 2 else VERSION_1 / "linear.tclf", np.random.default_rng(0)
+    values = [None, -1, 0, 1e300, 10**30, 1.5, "x", "0.npy", [], [[]], {}, {"a": 1}, True]
+    with np.load(source) as arrays:
+        paths = list(paths_in(json.loads(arrays["model.json"])))[1:]
+    for *parents, key in paths:
+        for value in map(values.__getitem__, random.choice(len(values), EDITS, replace=False)):
+
+            def change(manifest, arrays, parents=parents, key=key, value=value):
+                reduce(getitem, parents, manifest)[key] = value
+
+            try:
+                loaded = tclf.load(rewritten(source, tmp_path / "m", change))
+            except tclf.InputError as error:
+                assert len(str(error)) < 400
+                continue
+            loaded.predict(PROBES), loaded.top_terms(), loaded.explain(NEW[0])
+            json.dumps(loaded.model_.records(PROBES), allow_nan=False)
+            render(facts_table(loaded.model_, 1), "markdown")
 
 
 def test_a_compressed_version_1_file_is_not_unpacked(tmp_path):

@@ -26,7 +26,7 @@ class Calibration:
     shift: float = 0.0
     lead: float = 1.0
     doubts_unknown: bool = True
-    """Whether a text with no known word gets even chances and no label. Not so in version 1."""
+    """Whether a text with no known word gets even chances. Version 1 had no such rule."""
 
     def __call__(self, scores: np.ndarray, multilabel: bool) -> np.ndarray:
         if multilabel:
@@ -93,7 +93,7 @@ class Judgement:
         return chances
 
     def choose(self, min_probability: float | None = None) -> ChosenLabels:
-        """`min_probability`, if given, takes the place of the model's own. 0 answers every text."""
+        """`min_probability`, if given, takes the place of the model's own."""
         least = self.decision.min_probability if min_probability is None else min_probability
         rows, classes = np.arange(len(self)), self.decision(self.scores)
         if self.multilabel:
@@ -101,8 +101,10 @@ class Judgement:
             order = np.lexsort((-self.scores[rows, classes], rows))
             rows, classes = rows[order], classes[order]
         chances = self.probabilities[rows, classes]
+        if not least:
+            return ChosenLabels(rows, classes, chances)
         sure = chances >= least
-        if self.calibration.doubts_unknown and min_probability != 0:
+        if self.calibration.doubts_unknown:
             sure &= ~self.unknown[rows]
         if self.multilabel:
             return ChosenLabels(rows[sure], classes[sure], chances[sure])
