@@ -1,4 +1,7 @@
-"""Cutting count matrices down to some rows and columns."""
+"""Cutting count matrices down to some rows and columns.
+
+Kernels are imported where they are used, so that loading a plugin does not load Numba.
+"""
 
 from copy import copy
 from typing import Any
@@ -8,7 +11,6 @@ from scipy import sparse
 
 from tclf.base.arrays import Array, Matrix
 from tclf.base.errors import InputError
-from tclf.kernels import rows as kernels
 
 MOST_ENTRIES = 2**31 - 1
 _BLANK = sparse.csr_matrix((0, 0))
@@ -44,6 +46,8 @@ def for_kernels(values: Any) -> Matrix:
 
 
 def document_frequencies(counts: Matrix, rows: Array) -> Array:
+    from tclf.kernels import rows as kernels
+
     totals = np.zeros(counts.shape[1], np.int64)
     kernels.count_columns(counts.indptr, counts.indices, rows, totals)
     return totals
@@ -51,6 +55,8 @@ def document_frequencies(counts: Matrix, rows: Array) -> Array:
 
 def submatrix(matrix: Matrix, rows: Array | None = None, columns: Array | None = None) -> Matrix:
     """`matrix[rows][:, columns]` in one pass. Each row keeps its entries in their order."""
+    from tclf.kernels import rows as kernels
+
     rows = np.arange(matrix.shape[0]) if rows is None else rows
     columns = np.arange(matrix.shape[1]) if columns is None else columns
     renumber = np.full(matrix.shape[1], -1, np.int32)

@@ -10,7 +10,6 @@ from scipy import sparse
 from tclf.base.arrays import Array, Matrix
 from tclf.base.labels import Labels, positive_number
 from tclf.features.matrices import for_kernels
-from tclf.kernels.rows import tabulate
 
 
 def _frozen(values: Any) -> Array:
@@ -56,6 +55,8 @@ class TermStats:
         counts = for_kernels(counts)
         if counts.shape[0] != len(labels):
             raise ValueError(f"There are {counts.shape[0]} documents but {len(labels)} labels.")
+
+        from tclf.kernels.rows import tabulate  # Loading a plugin must not load Numba.
 
         def sums(members: Matrix) -> list[Any]:
             terms = counts.shape[1]
