@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numba
@@ -11,9 +11,11 @@ from numba.core import event
 
 from tclf.kernels.cache import KernelCache
 
+_jit: Any = partial(numba.jit, nopython=True, error_model="numpy", no_cfunc_wrapper=True)
+
 
 def kernel(function: Callable[..., Any]) -> Any:
-    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = _jit(nogil=True)(function)
     # If nowhere at all is writable, each process compiles for itself.
     with suppress(RuntimeError):
         compiled._cache = KernelCache(function)
@@ -22,7 +24,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def inline(function: Callable[..., Any]) -> Any:
     """A helper that is compiled into the kernels that call it."""
-    return numba.njit(nogil=True, error_model="numpy", forceinline=True)(function)
+    return _jit(forceinline=True, no_cpython_wrapper=True)(function)
 
 
 @cache

@@ -1,10 +1,11 @@
 """Sparse rows against term-by-lane tables: each non-zero is read once for all lanes."""
 
+import math
 from typing import TypeAlias
 
 import numpy as np
 
-from tclf.base.arrays import Array
+from tclf.base.arrays import Array, Matrix
 from tclf.kernels.compiler import inline, kernel
 from tclf.kernels.rows import entries
 from tclf.kernels.vectors import (
@@ -21,6 +22,21 @@ from tclf.kernels.vectors import (
 
 Rows: TypeAlias = tuple[Array, Array, Array]
 """A CSR matrix's indptr, indices and float32 values."""
+LANES = 16
+"""One cache line of float32."""
+
+
+def kernel_rows(matrix: Matrix) -> Rows:
+    indptr, indices = (np.ascontiguousarray(a, np.int32) for a in (matrix.indptr, matrix.indices))
+    return indptr, indices.view(np.uint32), np.ascontiguousarray(matrix.data, np.float32)
+
+
+def aligned_zeros(*shape: int) -> Array:
+    """Float32 zeros that start on a cache line, so that no vector straddles two."""
+    size = math.prod(shape)
+    room = np.zeros(size + LANES, np.float32)
+    start = -room.ctypes.data // room.itemsize % LANES
+    return room[start : start + size].reshape(shape)
 
 
 @inline
@@ -34,7 +50,7 @@ def gather(rows: Rows, row: int, table: Array, width: Width, power: int = 0) -> 
     for at in entries(indptr, row):
         value = values[at]
         value = value * value if power == 2 else abs(value) if power else value
-        total = multiply_add(load(table, indices[at], width), value, total)
+        total = total + load(table, indices[at], width) * value
     return total
 
 
@@ -42,7 +58,7 @@ def gather(rows: Rows, row: int, table: Array, width: Width, power: int = 0) -> 
 def fetch_row(rows: Rows, row: int) -> None:
     """Rows are visited in random order, which the processor cannot foresee."""
     indptr, indices, values = rows
-    for at in range(indptr[row], indptr[row] + 32, 16):
+    for at in range(indptr[row], indptr[row + 1], 16):
         prefetch(indices, at)
         prefetch(values, at)
 
@@ -65,10 +81,21 @@ def products(rows: Rows, power: int, table: Array, out: Array, width: Width) -> 
 
 
 @kernel
-def shuffle(order: Array, seed: int) -> None:
-    """Fisher-Yates on a generator of its own, since threads must not share random state."""
-    state = np.uint64(seed)
-    for last in range(len(order) - 1, 0, -1):
-        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-        other = ((state >> np.uint64(32)) * np.uint64(last + 1)) >> np.uint64(32)
-        order[last], order[other] = order[other], order[last]
+def sum_squares(rows: Rows, factors: Array, out: Array, width: Width) -> None:
+    """Sum each column's squares, times their rows' factors. Later columns share the last sum."""
+    indptr, indices, values = rows
+    last = np.uint32(len(out) - 1)
+    for row in range(len(factors)):
+        factor = load(factors, row, width)
+        for at in entries(indptr, row):
+            term, square = indices[at] if indices[at] < last else last, values[at] * values[at]
+            store(out, term, multiply_add(factor, square, load(out, term, width)))
+
+
+@kernel
+def interleave(weights: Array, power: int, table: Array) -> None:
+    """Fill a term-by-lane table with the magnitudes, or squares, of lane-by-term weights."""
+    for term in range(len(table)):
+        for lane in range(len(weights)):
+            weight = weights[lane, term]
+            table[term, lane] = weight * weight if power == 2 else abs(weight)

@@ -105,15 +105,26 @@ def zeros(typing: Any, width: Any) -> Any:
 
 
 @intrinsic
-def any_lane(typing: Any, vector: Any) -> Any:
-    """Whether any lane is not zero."""
+def bits_of(typing: Any, vector: Any) -> Any:
+    """A number with a bit set for each lane that is not zero."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         marks = builder.fcmp_unordered("!=", values[0], values[0].type(None))
-        bits = builder.bitcast(marks, ir.IntType(vector.width))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
+        return builder.zext(builder.bitcast(marks, ir.IntType(vector.width)), ir.IntType(64))
 
-    return types.boolean(vector), build
+    return types.int64(vector), build
+
+
+@intrinsic
+def from_bits(typing: Any, bits: Any, width: Any) -> Any:
+    """1 in each lane whose bit is set, and 0 in the others."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        number = builder.trunc(values[0], ir.IntType(width.count))
+        marks = builder.bitcast(number, ir.VectorType(ir.IntType(1), width.count))
+        return builder.uitofp(marks, context.get_value_type(signature.return_type))
+
+    return VectorType(width.count)(types.int64, width), build
 
 
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:

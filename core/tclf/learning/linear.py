@@ -33,14 +33,16 @@ class LinearClassifier(Classifier):
             sizes.sum() / (len(sizes) * np.maximum(sizes, 1)) if balanced else np.ones(len(sizes))
         )
 
-    def sides(self, labels: Labels, number: int, separately: bool) -> Array:
-        """Each row's weight when class `number` stands against the rest; the rest are negative."""
-        inside, size = labels.holds(number), labels.sizes[number]
+    def side_weights(self, labels: Labels, number: int, separately: bool) -> tuple[float, float]:
+        """The weight of class `number` when it stands against the rest, and that of the rest."""
+        if self.class_weight is None:
+            return 1.0, 1.0
+        size = labels.sizes[number]
         if separately or len(labels.names) == 2:
-            negative, positive = self.class_weights(np.array([len(labels) - size, size]))
-        else:  # As in liblinear, whose one-against-the-rest weighs the one class only.
-            negative, positive = 1.0, self.class_weights(labels.sizes)[number]
-        return np.where(inside, np.float32(positive), np.float32(-negative))
+            positive, negative = self.class_weights(np.array([size, len(labels) - size]))
+            return positive, negative
+        # As in liblinear, whose one-against-the-rest weighs the one class only.
+        return self.class_weights(labels.sizes)[number], 1.0
 
     def learn(self, X: Matrix, y: Array, stats: TermStats | None = None) -> None:
         from tclf.learning.linear_batch import fit_matrix

@@ -6,16 +6,14 @@ import numpy as np
 
 from tclf.base.arrays import Array, Matrix
 from tclf.base.memory import require_memory
-from tclf.kernels.lanes import shuffle
+from tclf.kernels.lanes import LANES, aligned_zeros, kernel_rows
 from tclf.kernels.rows import row_norms
 from tclf.kernels.softmax import sweep
 from tclf.learning.descent import (
-    LANES,
+    LOSS_SHARE,
     MAX_PASSES,
-    aligned_zeros,
-    free_intercept_step,
-    kernel_rows,
-    settled,
+    free_intercept_pace,
+    visiting_orders,
 )
 
 
@@ -33,7 +31,7 @@ def softmax_path(
     w, held = aligned_zeros(blocks, terms, LANES), aligned_zeros(documents, blocks * LANES)
     intercept, balance, present = aligned_zeros(3, blocks * LANES)
     present[:classes] = 1
-    rows, order = kernel_rows(X), np.arange(documents, dtype=np.uint32)
+    rows, orders = kernel_rows(X), visiting_orders(documents)
     squared_norms = row_norms(X.indptr, X.indices, X.data, np.ones(terms), 2) ** 2
     smallest, previous = np.bincount(y, row_weights).min(), 0.0
     for cost in costs:
@@ -44,13 +42,14 @@ def softmax_path(
             (y, cost * row_weights, squared_norms),
             (w, held, intercept, balance, present),
         )
-        bias_square, previous, converged = free_intercept_step(cost, smallest), cost, False
+        bias_square, previous, converged = free_intercept_pace(cost, smallest), cost, False
         for number in range(MAX_PASSES["log"]):
-            shuffle(order, number)
-            gap, loss = sweep(rows, order, examples, model, bias_square, (0,) * LANES)
+            gap, loss = sweep(
+                rows, orders[number % len(orders)], examples, model, bias_square, (0,) * LANES
+            )
             intercept += bias_square * balance
             gap += bias_square * float(balance @ balance)
-            if converged := settled("log", tolerance, gap, np.vdot(w, w) / 2, loss):
+            if converged := gap <= tolerance * (np.vdot(w, w) / 2 + LOSS_SHARE["log"] * loss):
                 break
         coef = w.transpose(0, 2, 1).reshape(-1, terms)[:classes]
         if converged:
