@@ -15,9 +15,10 @@ from tclf.kernels.lanes import products
 
 TESTS = Path(__file__).parents[1]
 COUNT = """
-import numpy as np
+import logging, sys
 from tclf.kernels.probe import probe
-print(probe(1), sum(probe.stats.cache_hits.values()))
+logging.basicConfig(level='INFO', stream=sys.stdout, format='announced')
+print(probe(eval(sys.argv[1])), sum(probe.stats.cache_hits.values()))
 """
 HELPER = "from tclf.kernels.compiler import inline\n@inline\ndef helper(x): return x + {}\n"
 PROBE = """
@@ -33,13 +34,15 @@ def test_the_cache_does_not_survive_a_change_to_a_helper(tmp_path):
     folder = shutil.copytree(source, tmp_path / "tclf", ignore=ignore) / "kernels"
     (folder / "probe.py").write_text(PROBE)
 
-    def answer_and_cache_hits(added):
+    def answer_and_cache_hits(added, argument="1"):
         (folder / "helper.py").write_text(HELPER.format(added))
-        return subprocess.check_output([sys.executable, "-c", COUNT], cwd=tmp_path).split()
+        command = [sys.executable, "-c", COUNT, argument]
+        return subprocess.check_output(command, cwd=tmp_path, text=True).split()
 
-    assert answer_and_cache_hits(1) == [b"2", b"0"]
-    assert answer_and_cache_hits(1) == [b"2", b"1"]
-    assert answer_and_cache_hits(10) == [b"11", b"0"]
+    assert answer_and_cache_hits(1) == ["announced", "2", "0"]
+    assert answer_and_cache_hits(1) == ["2", "1"]
+    assert answer_and_cache_hits(1, "0.5") == ["1.5", "0"]
+    assert answer_and_cache_hits(10) == ["announced", "11", "0"]
 
 
 def test_vector_loads_are_checked_when_bounds_checks_are_on():

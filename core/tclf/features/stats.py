@@ -59,11 +59,8 @@ class TermStats:
         from tclf.kernels.rows import tabulate  # Loading a plugin must not load Numba.
 
         def sums(members: Matrix) -> list[Any]:
-            terms = counts.shape[1]
-            starts, columns, values = tabulate(
-                counts.indptr, counts.indices, counts.data, members.indptr, members.indices, terms
-            )
-            shape = members.shape[0], terms
+            starts, columns, values = tabulate(counts, members)
+            shape = members.shape[0], counts.shape[1]
             return [sparse.csr_matrix((part, columns, starts), shape=shape) for part in values.T]
 
         by_class = sums(labels.members)

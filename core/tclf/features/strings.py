@@ -127,7 +127,8 @@ class StringTable:
 
     def _intern(self, strings: Strings, adding: bool, numbers: Array) -> tuple[int, int]:
         table = self._slots, self._pool, self._offsets
-        return interning.intern(tuple(strings), table, self.size, self._seed, adding, numbers)
+        keys = np.empty((4, interning.BATCH), np.uint64)
+        return interning.intern(tuple(strings), table, self.size, self._seed, adding, numbers, keys)
 
 
 class Replacer:

@@ -3,6 +3,7 @@
 Numba's own cache watches only the file that a kernel is in, and not those of its helpers.
 """
 
+import logging
 import pickle
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,6 +15,7 @@ import llvmlite
 import numba
 import xxhash
 from numba.core import caching, config, serialize
+from numba.core.runtime import rtsys
 
 from tclf.base.files import atomic_write
 
@@ -26,6 +28,24 @@ def _sources() -> bytes:
     return digest.digest()
 
 
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
+
+
+@cache
+def _announce(marker: Path) -> None:
+    """Once for each install. Later commands compile the few kernels that they add in silence."""
+    if _read(marker) != _sources():
+        logging.getLogger("tclf").info(
+            "Compiling the fast routines, which are kept for later runs."
+        )
+        with suppress(OSError):
+            marker.write_bytes(_sources())
+
+
 class KernelCache(caching.FunctionCache):
     """One file for each kernel, signature and processor. There is no index to race for."""
 
@@ -36,13 +56,14 @@ class KernelCache(caching.FunctionCache):
         self._stamp = _sources()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        try:
-            stored = self._path(signature, context.codegen()).read_bytes()
-        except OSError:
-            return None
+        # Numba would first load all that it needs to compile, which takes a quarter of a second.
+        rtsys.initialize(context)
+        stored = _read(self._path(signature, context.codegen()))
         seal, code = stored[: len(self._stamp)], stored[len(self._stamp) :]
-        return self._impl.rebuild(context, pickle.loads(code)) if seal == self._seal(code) else None
+        if seal == self._seal(code):
+            return self._impl.rebuild(context, pickle.loads(code))
+        _announce(Path(self.cache_path, "announced"))
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if not self._impl.check_cachable(compiled):

@@ -1,13 +1,11 @@
-"""The one way in which kernels are compiled: cached on disk, without the GIL, and announced."""
+"""The one way in which kernels are compiled: cached on disk, and without the GIL."""
 
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, partial
 from typing import Any
 
 import numba
-from numba.core import event
 
 from tclf.kernels.cache import KernelCache
 
@@ -15,30 +13,30 @@ _jit: Any = partial(numba.jit, nopython=True, error_model="numpy", no_cfunc_wrap
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    compiled: Any = _jit(nogil=True)(function)
-    # If nowhere at all is writable, each process compiles for itself.
-    with suppress(RuntimeError):
-        compiled._cache = KernelCache(function)
-    return compiled
+    """It works in arrays that it is given. Making none, it compiles sooner."""
+    return _cached(_jit(nogil=True, _nrt=False)(function))
+
+
+def allocating_kernel(function: Callable[..., Any]) -> Any:
+    """One that may make arrays of its own."""
+    return _cached(_jit(nogil=True)(function))
 
 
 def inline(function: Callable[..., Any]) -> Any:
     """A helper that is compiled into the kernels that call it."""
-    return _jit(forceinline=True, no_cpython_wrapper=True)(function)
+    return _jit(forceinline=True, no_cpython_wrapper=True, _nrt=False)(function)
+
+
+def _cached(compiled: Any) -> Any:
+    try:
+        compiled._cache = KernelCache(compiled.py_func)
+    except RuntimeError:
+        _say_that_nothing_is_kept()
+    return compiled
 
 
 @cache
-def _announce() -> None:
-    logging.getLogger("tclf").info("Compiling the fast routines for this machine; done only once.")
-
-
-class _Announcer(event.Listener):
-    def on_start(self, event: Any) -> None:
-        if event.data["dispatcher"].py_func.__module__.startswith("tclf."):
-            _announce()
-
-    def on_end(self, event: Any) -> None:
-        pass
-
-
-event.register("numba:compile", _Announcer())
+def _say_that_nothing_is_kept() -> None:
+    logging.getLogger("tclf").info(
+        "No cache folder is writable, so each run compiles. Name one in NUMBA_CACHE_DIR."
+    )

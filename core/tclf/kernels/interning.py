@@ -11,7 +11,7 @@ from tclf.kernels.vectors import prefetch
 from tclf.kernels.words import PADDING, load, store
 
 _SHORT = 11  # A slot holds a string of up to this many bytes itself, and the hash of a longer one.
-_BATCH = 128
+BATCH = 128
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _LOW, _LONG = np.uint64(0xFFFFFFFF), np.uint64(128 << 32)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -55,18 +55,19 @@ def intern(
     seed: int,
     adding: bool,
     numbers: Array,
+    keys: Array,
 ) -> tuple[int, int]:
     """Number each string by an open-addressed table of `count` strings; -1 if it is absent.
 
     A slot is two words. One has the first eight bytes. The other has, from the top: three more
     bytes or a hash of all the rest, the size (255 if long), and the string's number plus one.
     Stops when a string to add does not fit. Returns how many were done, and the new count.
+    `keys` is room for four words for each string of a batch.
     """
     (data, starts, ends), (slots, pool, offsets) = strings, table
     last = uint64(len(slots) - 2)
-    keys = np.empty((4, _BATCH), np.uint64)
-    for first in range(0, len(starts), _BATCH):
-        batch, longs = min(_BATCH, len(starts) - first), 0
+    for first in range(0, len(starts), BATCH):
+        batch, longs = min(BATCH, len(starts) - first), 0
         # Asking for a batch of slots before reading any lets their cache misses overlap.
         for step in range(batch):
             start = starts[uint64(first + step)]

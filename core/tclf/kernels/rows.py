@@ -1,9 +1,11 @@
 """Single passes over the rows of a compressed sparse matrix."""
 
+import math
+
 import numpy as np
 
-from tclf.base.arrays import Array
-from tclf.kernels.compiler import inline, kernel
+from tclf.base.arrays import Array, Matrix
+from tclf.kernels.compiler import allocating_kernel, inline, kernel
 
 
 @inline
@@ -12,41 +14,46 @@ def entries(indptr: Array, row: int) -> range:
     return range(np.uint32(indptr[row]), np.uint32(indptr[row + 1]))
 
 
-@kernel
-def tabulate(
-    indptr: Array, indices: Array, tf: Array, class_starts: Array, members: Array, terms: int
-) -> tuple[Array, Array, Array]:
+def tabulate(counts: Matrix, members: Matrix) -> tuple[Array, Array, Array]:
     """For each class and each of its terms: documents, occurrences, and the sum of tf log tf.
 
-    `members[class_starts[c]:class_starts[c + 1]]` are the rows of class c. The result is a
+    Row c of `members` lists the rows of class c. The result is the indptr, indices and values of a
     class-by-term CSR matrix whose values have three columns.
     """
-    capacity = 0
-    for label in range(len(class_starts) - 1):
-        postings = 0
-        for row in members[class_starts[label] : class_starts[label + 1]]:
-            postings += indptr[row + 1] - indptr[row]
-        capacity += min(postings, terms)
-    starts = np.zeros(len(class_starts), np.int64)
-    columns = np.empty(capacity, np.int32)
-    sums = np.zeros((capacity, 3), np.float64)
-    slots = np.full(terms, -1, np.int64)
+    terms = counts.shape[1]
+    postings = members @ np.diff(counts.indptr).astype(np.int64)
+    capacity = int(np.minimum(postings, terms).sum())
+    starts, columns = np.zeros(len(postings) + 1, np.int64), np.empty(capacity, np.int32)
+    sums, slots = np.zeros((capacity, 3)), np.full(terms, -1, np.int64)
+    source = counts.indptr, counts.indices, counts.data
+    _tabulate(source, members.indptr, members.indices, slots, (starts, columns, sums))
+    return starts, columns[: starts[-1]], sums[: starts[-1]]
+
+
+@kernel
+def _tabulate(
+    source: tuple[Array, Array, Array],
+    class_starts: Array,
+    members: Array,
+    slots: Array,
+    target: tuple[Array, Array, Array],
+) -> None:
+    (indptr, indices, tf), (starts, columns, sums) = source, target
     used = 0
     for label in range(len(class_starts) - 1):
-        for row in members[class_starts[label] : class_starts[label + 1]]:
-            for position in entries(indptr, row):
+        for member in entries(class_starts, label):
+            for position in entries(indptr, members[member]):
                 term, count = np.uint32(indices[position]), tf[position]
                 if slots[term] < starts[label]:
                     slots[term] = used
                     columns[used] = term
                     used += 1
-                slot = slots[term]
+                slot = np.uint64(slots[term])
                 sums[slot, 0] += 1
                 sums[slot, 1] += count
                 if count != 1:
-                    sums[slot, 2] += count * np.log(np.float64(count))
+                    sums[slot, 2] += count * math.log(np.float64(count))
         starts[label + 1] = used
-    return starts, columns[:used], sums[:used]
 
 
 @kernel
@@ -77,7 +84,7 @@ def extract(
         new_indptr[number + 1] = used
 
 
-@kernel
+@allocating_kernel
 def row_norms(indptr: Array, indices: Array, values: Array, weights: Array, power: int) -> Array:
     """The L1 or L2 length of each row once its columns are multiplied by `weights`."""
     norms = np.empty(len(indptr) - 1)
@@ -90,7 +97,7 @@ def row_norms(indptr: Array, indices: Array, values: Array, weights: Array, powe
     return norms
 
 
-@kernel
+@allocating_kernel
 def scale(indptr: Array, indices: Array, values: Array, weights: Array, norms: Array) -> Array:
     """Each value times its column's weight, over its row's norm unless that is zero."""
     scaled = np.empty(len(values))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tclf.base.arrays import Array
-from tclf.kernels.compiler import kernel
+from tclf.kernels.compiler import allocating_kernel, kernel
 from tclf.kernels.lanes import Rows
 from tclf.kernels.rows import entries
 from tclf.kernels.vectors import Width, load, load_from, prefetch, store, zeros
@@ -11,7 +11,7 @@ from tclf.kernels.vectors import Width, load, load_from, prefetch, store, zeros
 _AHEAD = 6  # Terms whose rows are asked for before they are needed.
 
 
-@kernel
+@allocating_kernel
 def add_scores(
     rows: Rows, values: Array, norms: Array, power: int, out: Array, width: Width
 ) -> None:

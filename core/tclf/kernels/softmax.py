@@ -3,13 +3,13 @@
 import numpy as np
 
 from tclf.base.arrays import Array
-from tclf.kernels.compiler import kernel
+from tclf.kernels.compiler import allocating_kernel
 from tclf.kernels.lanes import Rows, exp, fetch_row, gather
 from tclf.kernels.rows import entries
 from tclf.kernels.vectors import Width, larger, load, multiply_add, store, zeros
 
 
-@kernel
+@allocating_kernel
 def sweep(
     rows: Rows,
     order: Array,

@@ -8,10 +8,8 @@ import numpy as np
 
 from tclf.base.arrays import Array
 from tclf.kernels import descent as kernel
-from tclf.kernels.lanes import LANES, aligned_zeros, kernel_rows
+from tclf.kernels.lanes import aligned_zeros
 from tclf.learning.packing import LaneFeatures, times
-
-__all__ = ["LANES", "kernel_rows"]
 
 LOSSES = {"squared-hinge": kernel.SQUARED_HINGE, "hinge": kernel.HINGE, "log": kernel.LOGISTIC}
 MAX_PASSES = {"squared-hinge": 240, "hinge": 720, "log": 120}
