@@ -18,8 +18,8 @@ from tclf.features.matrices import submatrix
 from tclf.features.representation import Representation
 from tclf.features.stats import TermStats
 from tclf.features.training import TrainingSet
+from tclf.kernels.lanes import LANES
 from tclf.learning.classifier import Classifier
-from tclf.learning.descent import LANES
 from tclf.learning.fitted import LearnerFit, LinearFit, Outcome
 from tclf.learning.learners import class_scores_for, fit_learner
 from tclf.learning.linear import NOT_CONVERGED, LinearClassifier
