@@ -17,7 +17,7 @@ TESTS = Path(__file__).parents[1]
 COUNT = """
 import logging, sys
 from tclf.kernels.probe import probe
-logging.basicConfig(level='INFO', stream=sys.stdout, format='announced')
+logging.basicConfig(level='INFO', stream=sys.stdout, format='%(message).9s')
 print(probe(eval(sys.argv[1])), sum(probe.stats.cache_hits.values()))
 """
 HELPER = "from tclf.kernels.compiler import inline\n@inline\ndef helper(x): return x + {}\n"
@@ -39,10 +39,10 @@ def test_the_cache_does_not_survive_a_change_to_a_helper(tmp_path):
         command = [sys.executable, "-c", COUNT, argument]
         return subprocess.check_output(command, cwd=tmp_path, text=True).split()
 
-    assert answer_and_cache_hits(1) == ["announced", "2", "0"]
+    assert answer_and_cache_hits(1) == ["Compiling", "2", "0"]
     assert answer_and_cache_hits(1) == ["2", "1"]
     assert answer_and_cache_hits(1, "0.5") == ["1.5", "0"]
-    assert answer_and_cache_hits(10) == ["announced", "11", "0"]
+    assert answer_and_cache_hits(10) == ["Compiling", "11", "0"]
 
 
 def test_vector_loads_are_checked_when_bounds_checks_are_on():

@@ -12,7 +12,7 @@ from tclf.kernels.lanes import aligned_zeros
 from tclf.learning.packing import LaneFeatures, times
 
 LOSSES = {"squared-hinge": kernel.SQUARED_HINGE, "hinge": kernel.HINGE, "log": kernel.LOGISTIC}
-MAX_PASSES = {"squared-hinge": 240, "hinge": 720, "log": 120}
+MAX_PASSES = {"squared-hinge": 240, "hinge": 720, "log": 60}
 """A problem that needs more is ill-conditioned, and Newton's method finishes it sooner."""
 CURVATURE = {"squared-hinge": 2.0, "hinge": 2.0, "log": 0.03}
 """About how sharply the loss of a row near the boundary bends, for each unit of C."""

@@ -20,6 +20,8 @@ Loss: TypeAlias = Callable[[Array], tuple[float, Array, Array, Array | None]]
 MAX_STEPS = 200
 MAX_MULTIPLIER_STEPS = 25
 TOLERANCE = 1e-4
+LOG_TOLERANCE = 5e-6
+"""The log loss is flat, so the same gap would leave its weights further off."""
 
 
 def solve_two_class(
@@ -87,12 +89,12 @@ def _minimise(X: Matrix, loss: Loss, w: Array, free_intercept: bool) -> tuple[Ar
     penalty = np.ones((len(w), 1))
     penalty[-1] = not free_intercept
     squares, w = X.power(2).T, np.nan_to_num(w.astype(float), posinf=0, neginf=0)
-    scores = X @ w
+    scores, tolerance = X @ w, LOG_TOLERANCE if free_intercept else TOLERANCE
     for _ in range(MAX_STEPS):
         value, slopes, diagonal, rank_one = loss(scores)
         objective, gradient = value + (penalty * w**2).sum() / 2, penalty * w + X.T @ slopes
         # The penalty makes the objective strongly convex, so this bounds what is left to gain.
-        if (gradient**2).sum() / 2 <= TOLERANCE * abs(objective):
+        if (gradient**2).sum() / 2 <= tolerance * abs(objective):
             return w, True
         step = _direction(X, gradient, penalty, diagonal, rank_one, squares @ diagonal)
         moved, length = X @ step, 1.0
