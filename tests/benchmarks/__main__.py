@@ -26,6 +26,7 @@ PARTS = {
     "corners": "corners.run",
     "accuracy": "models.accuracy",
     "significance": "significance.run",
+    "significance-corpora": "significance.across_corpora",
 }
 
 

@@ -1,21 +1,30 @@
 """Comparisons whose scores are known, because their predictions are made to order."""
 
-from benchmarks.significance import PLAIN_AXES, make_row
 from tclf import Comparison
+from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
-from tclf.validation.significance import assess
+from tclf.validation.held_out import HeldOut
 from tclf.workflows.design import Design
 from tclf.workflows.experiment import Experiment
+from tclf.workflows.judging import assess
 from tclf.workflows.results import CorpusResult, Row
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "%_&#$x^{$ \\~", "[bold]a|b*", "\x1b[31mred"]
+PLAIN_AXES = {"scheme": "tf", "tokenizer": "word", "classifier": "linear-svm"}
+PLAIN_AXES |= dict.fromkeys(["selector", "features", "threshold"])
 
 
-def result(errors, name="data", classes=("no", "yes"), texts=1000, repeats=1):
+def make_row(trials, values, scheme="tf", corpus="data", margins=None, terms=100.0, **axes):
+    """A scored row from predictions that line up with the trials."""
+    held = HeldOut(predicted=Labels(trials.truth.names, values), margins=margins, terms=terms)
+    return Row.of(corpus, PLAIN_AXES | {"scheme": scheme} | axes, held, trials)
+
+
+def result(errors, name="data", classes=("no", "yes"), texts=1000, **splitting):
     """`errors` pairs a row's settings, or its scheme, with how many first texts it gets wrong."""
     labels = [classes[number % len(classes)] for number in range(texts)]
     corpus = Corpus.of([f"{label} {number}" for number, label in enumerate(labels)], labels, name)
-    design = Design.of(corpus, None, Experiment(repeats=repeats, group_duplicates=False))
+    design = Design.of(corpus, None, Experiment(group_duplicates=False, **splitting))
     trials = design.splitter.trials
     rows = []
     for settings, count in errors.items() if isinstance(errors, dict) else errors:

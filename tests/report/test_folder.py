@@ -9,8 +9,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix
 
-from benchmarks.significance import make_row
-from report.handmade import HOSTILE, comparison, result, sweep
+from report.handmade import HOSTILE, comparison, make_row, result, sweep
 from tclf import Corpus, InputError
 from tclf.report import diagnosis, figures, page, predictions
 from tclf.report.folder import claimed

@@ -3,8 +3,9 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
+from benchmarks.significance import simulate_corpora
 from report.handmade import comparison, result
-from tclf.validation.ranks import holm
+from tclf.validation.significance import holm
 
 
 def over(errors, **settings):
@@ -26,8 +27,10 @@ def test_ranks_and_tests_by_hand():
     assert [each.outcomes for each in (a, tfidf, b)] == [(3, 0, 1), (0, 4, 0), (0, 0, 4)]
     # 12N / k(k+1) * (sum of squared mean ranks - k(k+1)^2 / 4) = 4 * (13.625 - 12).
     assert ranking.friedman == pytest.approx(stats.chi2.sf(6.5, 2))
-    # Four wins in four have a chance of 2/16, doubled by Holm.
-    assert b.p_value == pytest.approx(0.25)
+    # Four wins in four have a chance of 2/16: doubled by Holm, and judged as a range of three.
+    assert b.p_baseline == pytest.approx(0.25) and tfidf.p_baseline is None
+    spread = stats.norm.isf(1 / 16) * np.sqrt(2)
+    assert b.p_value == pytest.approx(stats.studentized_range.sf(spread, 3, np.inf), rel=1e-3)
     # Demšar's Table 5 gives q = 2.343 for three classifiers.
     assert ranking.critical_difference == pytest.approx(2.343 * np.sqrt(12 / 24), abs=1e-3)
 
@@ -42,6 +45,18 @@ def test_enough_corpora_tell_schemes_apart():
 def test_few_corpora_are_said_to_be_too_few():
     assert "needs at least 6" in over({"a": [10] * 5, "b": [20] * 5}).verdict
     assert "it beats 1." in over({"a": [10] * 6, "b": range(20, 26)}).verdict
+
+
+def test_the_best_of_many_equal_setups_seldom_beats_one():
+    assert simulate_corpora(setups=20, corpora=14, lead=0, runs=60)["wilcoxon"] <= 6 / 60
+    assert simulate_corpora(setups=5, corpora=14, lead=2, runs=10)["wilcoxon"] > 0.8
+
+
+def test_a_named_baseline_needs_fewer_corpora_than_a_winner_does():
+    errors = {"mine": [10] * 8} | {f"s{at}": range(20 + at, 28 + at) for at in range(5)}
+    made = over(errors, baseline="mine")
+    assert all(each.p_value > 0.05 for each in made.ranking.standings)
+    assert "against mine alone, with Holm's correction: 0 better, 5 worse" in made.verdict
 
 
 def test_equal_scores_everywhere():

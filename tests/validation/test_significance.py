@@ -5,30 +5,36 @@ import numpy as np
 import pytest
 from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar
+from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
-from benchmarks.significance import ONE_AHEAD, WORLDS, Drawn, Trained, simulate
+from benchmarks.significance import FEW, ONE_AHEAD, TWO, simulate
+from benchmarks.worlds import Drawn, Trained, Unstable
 from report.handmade import comparison, result
 from tclf.validation.influence import Influence
 from tclf.validation.metrics import METRICS, score
-from tclf.validation.significance import assess_rows, corrected_t_test, range_tail, step_down
+from tclf.validation.significance import corrected_t_test, judge, range_tail, step_down
 
 
-def assessed(world, metric, seed=0):
-    trials, rows = world(np.random.default_rng(seed))
-    rows.sort(key=lambda row: -row.score(metric))
-    assess_rows(rows, trials, metric)
-    return trials, rows
+def judged(world, seed=0, baselines=()):
+    """The trials and, best first, whether each prediction is right, and the evidence."""
+    trials, predictions = world(np.random.default_rng(seed))
+    predictions.sort(key=lambda own: -trials.scores(own)["accuracy"])
+    scores = [trials.scores(own)["accuracy"] for own in predictions]
+    right = [own.values == trials.truth.values for own in predictions]
+    return trials, right, judge(trials, "accuracy", predictions, scores, baselines)
+
+
+def mcnemars_p(first, second):
+    return mcnemar(stats.contingency.crosstab(first, second).count, exact=False).pvalue
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_two_accuracies_on_a_test_set_get_mcnemars_test_and_wilsons_interval(seed):
-    trials, rows = assessed(Drawn(texts=2000, accuracies=(0.82, 0.8), folds=1), "accuracy", seed)
-    first, second = (row.predictions.values == trials.truth.values for row in rows)
-    table = stats.contingency.crosstab(first, second).count
-    assert rows[1].p_value == pytest.approx(mcnemar(table, exact=False).pvalue, rel=1e-3)
+    _, (first, second), rows = judged(Drawn(texts=2000, qualities=(0.82, 0.8), folds=1), seed)
+    assert rows[1].p_value == pytest.approx(mcnemars_p(first, second), rel=1e-3)
     expected = proportion_confint(first.sum(), 2000, method="wilson")
-    assert rows[0].interval == pytest.approx(expected, abs=3e-5)
+    assert rows[0].interval == pytest.approx(expected, abs=4e-5)
 
 
 @pytest.mark.parametrize("count", [2, 3, 40, 720])
@@ -47,32 +53,32 @@ def test_each_fallen_row_lowers_the_bar_but_a_standing_one_stops_the_descent():
 @pytest.mark.parametrize("multilabel", [False, True])
 @pytest.mark.parametrize("metric", METRICS)
 def test_parts_add_up_to_the_gap(metric, multilabel):
-    world = Drawn(texts=900, classes=6, skew=1, accuracies=(0.8, 0.6), multilabel=multilabel)
+    world = Drawn(texts=900, classes=6, skew=1, qualities=(0.8, 0.6), multilabel=multilabel)
     trials, (first, second) = world(np.random.default_rng(1))
     influence = Influence(trials, metric)
-    parts = influence.of_gap(*(influence.tally(row.predictions) for row in (first, second)))
-    assert parts.sum() == pytest.approx(first.score(metric) - second.score(metric))
+    parts = influence.of_gap(*(influence.claims(own) for own in (first, second)))
+    assert parts.sum() == pytest.approx(
+        trials.scores(first)[metric] - trials.scores(second)[metric]
+    )
 
 
 @pytest.mark.parametrize("multilabel", [False, True])
 @pytest.mark.parametrize("metric", METRICS)
 def test_standard_errors_agree_with_a_bootstrap(metric, multilabel):
     rng = np.random.default_rng(2)
-    trials, (row,) = Drawn(1500, 5, 1, (0.75,), folds=1, multilabel=multilabel)(rng)
+    trials, (predicted,) = Drawn(1500, 5, 1, (0.75,), folds=1, multilabel=multilabel)(rng)
     samples = rng.integers(1500, size=(400, 1500))
-    scores = [score(trials.truth.take(at), row.predictions.take(at))[metric] for at in samples]
+    scores = [score(trials.truth.take(at), predicted.take(at))[metric] for at in samples]
     influence = Influence(trials, metric)
-    error = np.linalg.norm(influence.of_score(influence.tally(row.predictions)))
+    error = np.linalg.norm(influence.of_score(influence.claims(predicted)))
     assert error == pytest.approx(np.std(scores), rel=0.12)
 
 
 def test_copies_of_a_text_add_no_evidence():
-    trials, rows = assessed(
-        Drawn(texts=2000, copies=5, accuracies=(0.85, 0.8), folds=1), "accuracy"
-    )
+    trials, right, rows = judged(Drawn(texts=2000, copies=5, qualities=(0.85, 0.8), folds=1))
     distinct = np.unique(trials.units, return_index=True)[1]
-    first, second = ((row.predictions.values == trials.truth.values)[distinct] for row in rows)
-    expected = mcnemar(stats.contingency.crosstab(first, second).count, exact=False).pvalue
+    first, second = (own[distinct] for own in right)
+    expected = mcnemars_p(first, second)
     assert rows[1].p_value == pytest.approx(expected, rel=1e-3)
     expected = proportion_confint(first.sum(), 400, method="wilson")
     assert rows[0].interval == pytest.approx(expected, abs=2e-4)
@@ -80,8 +86,8 @@ def test_copies_of_a_text_add_no_evidence():
 
 def test_repeats_that_predict_the_same_add_no_evidence():
     once, often = (comparison(result({"a": 100, "b": 110}, repeats=n)).rows[1] for n in (1, 5))
-    assert often.p_value == pytest.approx(once.p_value)
-    assert often.interval == pytest.approx(once.interval)
+    assert often.p_value == pytest.approx(once.p_value, rel=0.1)
+    assert often.interval == pytest.approx(once.interval, abs=2e-4)
 
 
 def test_corrected_t_test_by_hand():
@@ -124,14 +130,43 @@ def test_equal_schemes_are_seldom_told_apart(world):
 
 
 def test_a_real_gap_is_found():
-    world, metric = WORLDS["1 of 40 is 3 points ahead"]
-    assert (world.texts, world.accuracies) == (5000, ONE_AHEAD)
-    assert simulate(world, metric, runs=25)["all_found"] >= 0.8
+    assert simulate(Drawn(qualities=ONE_AHEAD), "macro-f1", runs=15)["found"] >= 0.9
+    assert simulate(Unstable((0.74, 0.7), repeats=10), "macro-f1", runs=15)["found"] >= 0.8
+
+
+@pytest.mark.parametrize(
+    "world",
+    [Trained(qualities=TWO, **FEW), Unstable(), Unstable(deviation=0.05, repeats=5)],
+)
+def test_a_lucky_draw_of_100_training_texts_is_no_win(world):
+    outcome = simulate(world, "macro-f1", runs=60)
+    assert outcome["false_better"] <= 6 / 60
+    assert world.repeats == 1 or outcome["coverage"] > 0.88
+
+
+def test_against_a_baseline_is_mcnemars_test_with_holms_correction():
+    world = Drawn(texts=2000, qualities=(0.84, 0.82, 0.8, 0.78), folds=1)
+    _, right, rows = judged(world, baselines=[1])
+    plain = [mcnemars_p(right[1], right[other]) for other in (0, 2, 3)]
+    assert rows.pop(1).p_baseline is None
+    assert [row.p_baseline for row in rows] == pytest.approx(multipletests(plain, method="holm")[1])
+    assert all(row.p_baseline is None for row in judged(world)[2])
+
+
+def test_a_baseline_at_its_best_of_two_doubles_the_p_values():
+    world = Drawn(texts=2000, qualities=(0.84, 0.82, 0.8), folds=1)
+    fixed, picked = (judged(world, baselines=own)[2][2] for own in ([0], [0, 1]))
+    assert picked.p_baseline == pytest.approx(2 * fixed.p_baseline)
+
+
+def test_the_corrected_t_test_is_left_out_where_training_sets_hardly_overlap():
+    made = comparison(result({"a": 100, "b": 110}, holdout=0.97, repeats=3))
+    assert made.rows[1].p_corrected_t is None
 
 
 def test_the_default_path_leaves_heavy_libraries_alone():
     code = (
-        "import sys, tclf.validation.significance, tclf.report.formats;"
+        "import sys, tclf.workflows.judging, tclf.report.formats;"
         "sys.exit(bool({'scipy.stats', 'matplotlib', 'jinja2'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

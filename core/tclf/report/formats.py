@@ -46,13 +46,13 @@ def document(comparison: Results) -> dict[str, Any]:
             "classes": result.classes,
             "majority": result.majority,
             "notes": result.notes,
-            "verdict": corpus_verdict(result, comparison.experiment),
+            "verdict": str(corpus_verdict(result, comparison.experiment)),
         }
         for result in comparison.corpora
     ]
     return {
         "metric": comparison.experiment.metric,
-        "verdict": overall_verdict(comparison),
+        "verdict": str(overall_verdict(comparison)),
         "corpora": corpora,
         "results": comparison.to_records(),
         **({"ranking": comparison.ranking.record()} if comparison.ranking else {}),
@@ -106,10 +106,10 @@ def _with_page_breaks(latex: str) -> str:
 def _blocks(comparison: Results, format: str) -> Iterator[Table | str]:
     for result in comparison.corpora:
         yield from _tables(comparison, result, format)
-        yield corpus_verdict(result, comparison.experiment)
+        yield corpus_verdict(result, comparison.experiment).text(format)
     if comparison.ranking:
         yield standings(comparison.ranking, comparison.experiment, format)
-        yield overall_verdict(comparison)
+        yield overall_verdict(comparison).text(format)
 
 
 def _tables(comparison: Results, result: CorpusResult, format: str) -> Iterator[Table]:

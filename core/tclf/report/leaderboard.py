@@ -11,7 +11,7 @@ from tclf.workflows.experiment import Experiment
 from tclf.workflows.results import CorpusResult, Row, axes_of, varying
 
 if TYPE_CHECKING:
-    from tclf.validation.ranks import Ranking
+    from tclf.workflows.results import Ranking
 
 _LEGENDS = {
     "table": "* best; = tied with it",
@@ -122,7 +122,7 @@ def standings(ranking: "Ranking", experiment: Experiment, format: str) -> Table:
     note = (
         f"{legend(format)} by Nemenyi's test; top counts the corpora where it is best or tied; "
         f"W/T/L are wins, ties and losses against {row_name(ranking.reference.rows[0], fields)}; "
-        "p is Wilcoxon's against the best, with Holm's correction. "
+        "p is Wilcoxon's against the best, corrected for all pairs. "
         "Only entries that ran on every corpus are ranked."
     )
     return Table(columns, rows, f"Over {len(leader.rows)} corpora", [note])

@@ -28,7 +28,7 @@ def render_page(comparison: Results, pictures: list[Picture]) -> str:
     template = environment.from_string((files("tclf.report") / "page.html").read_text("utf-8"))
     ranking = comparison.ranking
     page = template.render(
-        verdict=overall_verdict(comparison),
+        verdict=str(overall_verdict(comparison)),
         standings=ranking and standings(ranking, comparison.experiment, "page"),
         sections=[_section(comparison, result) for result in comparison.corpora],
         # The leaderboard draws its own intervals.
@@ -43,7 +43,7 @@ def _section(comparison: Results, result: CorpusResult) -> dict[str, Any]:
     ranked = result.ranked(experiment.metric)
     return {
         "result": result,
-        "verdict": corpus_verdict(result, experiment),
+        "verdict": str(corpus_verdict(result, experiment)),
         "board": leaderboard(result, experiment, "page"),
         "bars": _bars(ranked, experiment.metric),
         "notes": result.notes,

@@ -14,10 +14,10 @@ from tclf.report.grids import panels
 from tclf.report.leaderboard import mark
 from tclf.report.verdict import row_name
 from tclf.workflows.experiment import Experiment
-from tclf.workflows.results import CorpusResult, Row, baseline_among, varying
+from tclf.workflows.results import CorpusResult, Row, baseline_rows, varying
 
 if TYPE_CHECKING:
-    from tclf.validation.ranks import Ranking
+    from tclf.workflows.results import Ranking
 
 # Mostly Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d"]
@@ -123,7 +123,7 @@ def _cut_short(shown: list[Any], every: list[Any]) -> str:
 
 
 def _styles(ranked: list[Row], experiment: Experiment) -> dict[str, dict[str, Any]]:
-    baseline = baseline_among(ranked, experiment)
+    baseline = next(iter(baseline_rows(ranked, experiment)), None)
     dashed = {baseline.scheme: {"color": "black", "linestyle": "--"}} if baseline else {}
     schemes = dict.fromkeys(row.scheme for row in ranked if row.scheme not in dashed)
     colours = _COLOURS + _SPARE_COLOURS * (len(schemes) <= len(_MARKERS))

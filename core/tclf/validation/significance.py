@@ -1,64 +1,138 @@
-"""Intervals, and which rows are tied with the best. docs/statistics.md explains the method."""
+"""Intervals, and tests of the gaps between scores. docs/statistics.md explains the method."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from tclf.base.arrays import Array
-from tclf.validation.influence import Influence, Tally
-from tclf.validation.metrics import Metric
+from tclf.base.choices import Metric
+from tclf.base.labels import Labels
+from tclf.validation.influence import Influence
+from tclf.validation.metrics import METRICS
 from tclf.validation.trials import Trials
-from tclf.workflows.experiment import Experiment
-from tclf.workflows.results import CorpusResult, Results, Row
+from tclf.validation.variance import Sampling, Variance
 
 ALPHA = 0.05
+Interval = tuple[float, float]
+NORMAL_QUANTILE = 1.959964
+_AS_GOOD_AS_NORMAL = 300
+"""Degrees of freedom above which Student's distribution is not worth importing."""
 
 
-def assess(comparison: Results) -> None:
-    """Fills in each row's interval, tie and p-values, and the ranking over several corpora."""
-    for result in comparison.corpora:
-        if rows := result.ranked(comparison.experiment.metric):
-            assess_rows(rows, result.trials, comparison.experiment.metric)
-            if comparison.experiment.repeats > 1 and len(result.trials.train_sizes) > 1:
-                _add_corrected_t(rows, result, comparison.experiment)
-    if len(comparison.corpora) > 1:
-        from tclf.validation.ranks import rank_across
-
-        comparison.ranking = rank_across(comparison)
+class Evidence(NamedTuple):
+    interval: Interval
+    p_value: float
+    """Against the best, allowing for its being picked afterwards."""
+    p_baseline: float | None
+    """Against the baseline, two-sided, with Holm's correction."""
 
 
-def assess_rows(ranked: Sequence[Row], trials: Trials, metric: Metric) -> None:
-    influence = Influence(trials, metric)
-    overlap = fold_overlap(ranked[0].score(metric)) if len(trials.train_sizes) > 1 else 1.0
-    leader: Tally | None = None
-    statistics = []
-    for row in ranked:
-        assert row.predictions is not None
-        tally = influence.tally(row.predictions)
-        leader = leader or tally
-        variance = overlap * float(np.square(influence.of_score(tally)).sum())
-        row.interval = wilson_interval(row.score(metric), variance, influence.unit_count)
-        statistics.append(paired_statistic(influence.of_gap(leader, tally)) / math.sqrt(overlap))
-    for row, p_value in zip(ranked, step_down(np.array(statistics)).tolist(), strict=True):
-        row.tied_with_best, row.p_value = p_value > ALPHA, p_value
+def intervals(
+    trials: Trials, predictions: Labels, scores: Mapping[str, float]
+) -> dict[str, Interval]:
+    """The 95% interval of each metric in `scores`."""
+    sampling, found = Sampling(trials), {}
+    for metric in METRICS:
+        if metric in scores:
+            influence = Influence(trials, metric)
+            parts = influence.of_score(influence.claims(predictions))
+            found[str(metric)] = _interval(scores[metric], parts, sampling)
+    return found
 
 
-def fold_overlap(score: float) -> float:
-    """How much wider variances are when documents train the models that test each other.
+def judge(
+    trials: Trials,
+    metric: Metric,
+    predictions: Sequence[Labels],
+    scores: Sequence[float],
+    baselines: Sequence[int] = (),
+) -> list[Evidence]:
+    """For methods listed best first. The baseline is the best of those numbered in `baselines`."""
+    influence, sampling = Influence(trials, metric), Sampling(trials)
+    baseline = min(baselines, default=0)
+    best, reference = (influence.claims(predictions[number]) for number in (0, baseline))
 
-    Set by simulation: the weaker the signal, the more a model hangs on single documents.
-    """
-    return 1 + 1.25 * min(1 - score, 0.5)
+    def gap_z(parts: Array) -> float:
+        return paired_z(sampling.by_unit(parts), sampling.of_methods(parts, scores[0]))
+
+    ranges, behind_best, from_baseline = [], [], []
+    for predicted, score in zip(predictions, scores, strict=True):
+        claims = influence.claims(predicted)
+        ranges.append(_interval(score, influence.of_score(claims), sampling))
+        behind_best.append(gap_z(influence.of_gap(best, claims)))
+        from_baseline.append(
+            gap_z(influence.of_gap(reference, claims)) if baseline else behind_best[-1]
+        )
+    p_values = step_down(np.array(behind_best)).tolist()
+    p_baselines = against_baseline([two_sided(z) for z in from_baseline], baselines)
+    return list(map(Evidence, ranges, p_values, p_baselines))
 
 
-def paired_statistic(parts: Array) -> float:
+def compare_methods(
+    trials: Trials, metric: Metric, first: Labels, second: Labels, score: float
+) -> float:
+    """The two-sided p of the gap between two methods that score about `score`."""
+    influence, sampling = Influence(trials, metric), Sampling(trials)
+    parts = influence.of_gap(influence.claims(first), influence.claims(second))
+    return two_sided(paired_z(sampling.by_unit(parts), sampling.of_methods(parts, score)))
+
+
+def compare_models(
+    trials: Trials, metric: Metric, first: Labels, second: Labels
+) -> tuple[float, float]:
+    """For two fitted models, the two-sided p of their gap and the half-width of its interval."""
+    influence, sampling = Influence(trials, metric), Sampling(trials)
+    parts = influence.of_gap(influence.claims(first), influence.claims(second))
+    variance, by_unit = sampling.of_models(parts), sampling.by_unit(parts)
+    reach = NORMAL_QUANTILE * math.sqrt(variance.size) + _continuity(by_unit)
+    return two_sided(paired_z(by_unit, [variance])), reach
+
+
+def compare_models_by_class(trials: Trials, first: Labels, second: Labels) -> Array:
+    """For two fitted models, the two-sided p of the gap in each class's F1, uncorrected."""
+    influence = Influence(trials, "macro-f1")
+    parts = influence.of_gap_by_class(influence.claims(first), influence.claims(second))
+    units = np.unique(trials.units, return_inverse=True)[1]
+    members = sparse.csr_matrix((np.ones(len(units)), (units, np.arange(len(units)))))
+    by_class = (members @ parts).T.tocsr()
+    return np.array(
+        [
+            two_sided(paired_z(own, [Variance(float(own @ own))]))
+            for own in np.split(by_class.data, by_class.indptr[1:-1])
+        ]
+    )
+
+
+def paired_z(by_unit: Array, variances: Sequence[Variance]) -> float:
     """The z of a sign-flip test on each unit's part of a gap. For accuracy it is McNemar's."""
-    squares, size = float(np.square(parts).sum()), float(np.abs(parts).sum())
-    if size < 1e-12:
+    gap = float(by_unit.sum())
+    if (beyond := abs(gap) - _continuity(by_unit)) < 1e-12:
         return 0.0
-    continuity = squares / size
-    return max(float(parts.sum()) - continuity, 0.0) / math.sqrt(squares)
+    least = min(_as_normal(beyond / math.sqrt(size), freedom) for size, freedom in variances)
+    return math.copysign(least, gap)
+
+
+def two_sided(z: float) -> float:
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+def holm(p_values: Array) -> Array:
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1.0)
+
+
+def against_baseline(p_values: Sequence[float], baselines: Sequence[int]) -> list[float | None]:
+    """Corrects for the number of rows, and for the number that the baseline is the best of."""
+    if not baselines:
+        return [None] * len(p_values)
+    baseline = min(baselines)
+    adjusted = holm(np.delete(p_values, baseline) * len(baselines)).tolist()
+    return [*adjusted[:baseline], None, *adjusted[baseline:]]
 
 
 def step_down(statistics: Array) -> Array:
@@ -90,17 +164,13 @@ def range_tail(z: Array, count: Array) -> Array:
     return np.minimum(count * (density * some_far).sum(axis=1) * 20 * step, 1.0)
 
 
-def wilson_interval(score: float, variance: float, units: int) -> tuple[float, float]:
-    """Wilson's 95% interval, for the number of coin tosses that would have this variance."""
-    if units < 2:
-        return 0.0, 1.0
-    tosses = score * (1 - score) / variance if variance > 1e-18 and 0 < score < 1 else units
-    # Student's quantile to first order, which matters when the units are a few large groups.
-    quantile = 1.959964 + 2.372 / (units - 1) + 2.823 / (units - 1) ** 2
+def wilson_interval(
+    share: float | Array, tosses: float | Array, quantile: float
+) -> tuple[Array, Array]:
     pull = quantile**2 / tosses
-    centre = (score + pull / 2) / (1 + pull)
-    reach = math.sqrt(pull * score * (1 - score) + pull**2 / 4) / (1 + pull)
-    return max(min(centre - reach, score), 0.0), min(max(centre + reach, score), 1.0)
+    centre = (share + pull / 2) / (1 + pull)
+    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)
 
 
 def corrected_t_test(gaps: Array, test_share: float) -> float:
@@ -113,9 +183,40 @@ def corrected_t_test(gaps: Array, test_share: float) -> float:
     return float(2 * stdtr(len(gaps) - 1, -abs(gaps.mean()) / error))
 
 
-def _add_corrected_t(ranked: Sequence[Row], result: CorpusResult, experiment: Experiment) -> None:
-    test_share = len(result.trials.rows) / result.trials.train_sizes.sum()
-    best = np.array(ranked[0].fold_scores[experiment.metric])
-    for row in ranked:
-        gaps = best - row.fold_scores[experiment.metric]
-        row.p_corrected_t = corrected_t_test(gaps, test_share)
+def _interval(score: float, parts: Array, sampling: Sampling) -> Interval:
+    """Wilson's 95% interval, for the number of coin tosses that would have the score's variance.
+
+    One split has one model, and the interval is for that.
+    """
+    if sampling.units < 2:
+        return 0.0, 1.0
+    several = sampling.splits > 1
+    variances = sampling.of_methods(parts, score) if several else [sampling.of_models(parts)]
+    ends: list[Array] = []
+    for size, freedom in variances:
+        tosses = score * (1 - score) / size if size > 1e-18 and 0 < score < 1 else sampling.units
+        ends += wilson_interval(score, tosses, _quantile(min(freedom, sampling.units - 1)))
+    return float(np.min(ends)), float(np.max(ends))
+
+
+def _continuity(by_unit: Array) -> float:
+    size = float(np.abs(by_unit).sum())
+    return float(np.square(by_unit).sum()) / size if size else 0.0
+
+
+def _as_normal(t: float, freedom: float) -> float:
+    """The z that is as rare as Student's t."""
+    if freedom > _AS_GOOD_AS_NORMAL:
+        return t
+    from scipy.special import ndtri, stdtr
+
+    return min(float(-ndtri(stdtr(freedom, -t))), t)
+
+
+def _quantile(freedom: float) -> float:
+    """Student's, for a 95% interval."""
+    if freedom > _AS_GOOD_AS_NORMAL:
+        return NORMAL_QUANTILE
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, 1 - ALPHA / 2))

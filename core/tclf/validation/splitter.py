@@ -55,6 +55,8 @@ class Splitter:
             units=self.units[rows],
             truth=self.labels.take(rows),
             train_sizes=np.array([len(split.train) for split in self.splits]),
+            # Texts that are only ever tested, as those of a test file, come last.
+            available=1 + max(int(split.train.max()) for split in self.splits),
         )
 
     def with_splits(self, splits: Iterable[Split]) -> "Splitter":

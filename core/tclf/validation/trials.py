@@ -27,6 +27,8 @@ class Trials:
     truth: Labels
     train_sizes: Array
     """The number of training texts in each split."""
+    available: int
+    """The number of texts that the training texts are drawn from."""
 
     def scores(self, predicted: Labels) -> dict[str, float]:
         """Each metric, as its mean over the pools.
@@ -41,7 +43,9 @@ class Trials:
         rows, splits, repeats, pools, units = (array[positions] for array in arrays)
         run, splits = np.unique(splits, return_inverse=True)
         truth = self.truth.take(positions)
-        return Trials(rows, splits, repeats, pools, units, truth, self.train_sizes[run])
+        return Trials(
+            rows, splits, repeats, pools, units, truth, self.train_sizes[run], self.available
+        )
 
     def split_scores(self, predicted: Labels) -> dict[str, list[float]]:
         return _scores_by_part(self._splits, predicted)

@@ -17,11 +17,11 @@ from tclf.validation.cluster import open_runner
 from tclf.validation.cross_validation import cross_validate
 from tclf.validation.fingerprints import Fingerprints, library_versions
 from tclf.validation.held_out import HeldOut
-from tclf.validation.significance import assess
 from tclf.validation.store import Store
 from tclf.workflows.datasets import Dataset, check_label_maps
 from tclf.workflows.design import Design
 from tclf.workflows.experiment import COMPARE_SETTINGS, Experiment
+from tclf.workflows.judging import assess
 from tclf.workflows.outside import read_predictions
 from tclf.workflows.results import CorpusResult, Results, Row
 from tclf.workflows.setups import build_setups

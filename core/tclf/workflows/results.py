@@ -18,7 +18,6 @@ from tclf.workflows.design import Design
 from tclf.workflows.experiment import Experiment
 
 if TYPE_CHECKING:
-    from tclf.validation.ranks import Ranking
     from tclf.workflows.paper import Paper
 
 USUAL_AXES = (
@@ -67,6 +66,8 @@ class Row:
     """Against the best row."""
     p_baseline: float | None = None
     p_corrected_t: float | None = None
+    p_more_texts: float | None = None
+    """On a learning curve, against the same setup at the size before."""
 
     published: float | None = None
     """In a paper's reproduction, its figure."""
@@ -156,6 +157,8 @@ class Row:
         }
         if self.p_corrected_t is not None:
             record["p_corrected_t"] = self.p_corrected_t
+        if self.p_more_texts is not None:
+            record["p_more_texts"] = self.p_more_texts
         return record
 
     def __repr__(self) -> str:
@@ -179,12 +182,11 @@ def varying(rows: Sequence[Row]) -> list[str]:
     return differing or ["scheme"]
 
 
-def baseline_among(ranked: Sequence[Row], experiment: Experiment) -> Row | None:
-    """The first row of the baseline scheme: by its label or, failing that, by its name."""
+def baseline_rows(rows: Sequence[Row], experiment: Experiment) -> list[Row]:
+    """Those of the baseline scheme: by its label or, failing that, by its name."""
     wanted = experiment.baseline or "tfidf"
-    exact = [row for row in ranked if row.scheme == wanted]
-    named = [row for row in ranked if row.scheme.partition(":")[0] == wanted]
-    return next(iter(exact or named), None)
+    exact = [row for row in rows if row.scheme == wanted]
+    return exact or [row for row in rows if row.scheme.partition(":")[0] == wanted]
 
 
 @dataclass(eq=False)
@@ -202,6 +204,8 @@ class CorpusResult:
     repeats: int = 1
     can_repeat: bool = False
     """Whether --repeats would give other splits."""
+    test_share: float = 1.0
+    """A split's test texts for each of its training texts."""
     notes: list[str] = field(default_factory=list)
     provenance: dict[str, Any] = field(default_factory=dict)
     """For results.json: where the data came from, its fingerprint, and its own settings."""
@@ -210,7 +214,7 @@ class CorpusResult:
 
     @classmethod
     def of(cls, name: str, design: Design, rows: list[Row]) -> "CorpusResult":
-        corpus, experiment = design.corpus, design.experiment
+        corpus, experiment, trials = design.corpus, design.experiment, design.splitter.trials
         is_fixed = design.test is not None or experiment.fold_column or experiment.time_column
         return cls(
             name,
@@ -222,6 +226,7 @@ class CorpusResult:
             splits=len(design.splitter.splits),
             repeats=design.repeats,
             can_repeat=experiment.shuffle and not is_fixed,
+            test_share=len(trials.rows) / int(trials.train_sizes.sum()),
             notes=list(dict.fromkeys([*design.notes(), *corpus.notes])),
             provenance=_provenance(design),
             design=design,
@@ -236,6 +241,21 @@ class CorpusResult:
         """The rows that ran, best first. Equal scores keep the grid's order."""
         finished = (row for row in self.rows if row.status == "ok")
         return sorted(finished, key=lambda row: -round(row.score(metric), 12))
+
+    def by_train_size(self, metric: str) -> dict[int | None, list[Row]]:
+        """The ranked rows of each training size, from the smallest to None, which is all texts."""
+        groups: dict[int | None, list[Row]] = {}
+        for row in sorted(self.ranked(metric), key=lambda row: row.train_size or np.inf):
+            groups.setdefault(row.train_size, []).append(row)
+        return groups
+
+    def curves(self, metric: str) -> list[list[Row]]:
+        """Each setup's rows, from the smallest training size up."""
+        curves: dict[frozenset[tuple[str, Any]], list[Row]] = {}
+        for size, rows in self.by_train_size(metric).items():
+            for row in rows:
+                curves.setdefault(row.key - {("train_size", size)}, []).append(row)
+        return list(curves.values())
 
     def leaders(self, metric: str) -> list[Row]:
         """Each scheme's best row, or the leaders would be one scheme at three sizes."""
@@ -253,6 +273,54 @@ def _provenance(design: Design) -> dict[str, Any]:
     return source(design.corpus) | {"test": design.test.summary() | source(design.test)}
 
 
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """One setup over all the corpora."""
+
+    rows: list[Row]
+    """Its row on each corpus."""
+    mean_rank: float
+    mean_score: float
+    p_value: float
+    """Wilcoxon's signed-rank test against the leader, corrected for all pairs."""
+    p_baseline: float | None
+    """Wilcoxon's against the baseline, with Holm's correction."""
+    tied_with_best: bool
+    """Whether it is within the critical difference of the leader."""
+    outcomes: tuple[int, int, int]
+    """The corpora on which it scores above, the same as and below the reference."""
+
+    def record(self) -> dict[str, Any]:
+        names = "mean_rank", "mean_score", "p_value", "p_baseline", "tied_with_best"
+        return {
+            **self.rows[0].all_axes,
+            **{name: getattr(self, name) for name in names},
+            **dict(zip(("wins", "ties", "losses"), self.outcomes, strict=True)),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    standings: list[Standing]
+    """Best first. Only setups that ran on every corpus, at the largest training size, take part."""
+    reference: Standing
+    """The baseline scheme's best setup or, without one, the leader."""
+    friedman: float | None
+    """The p-value, where there are three setups or more."""
+    critical_difference: float
+    """Nemenyi's: the least gap in mean rank that is significant."""
+    corpora_needed: int
+    """The fewest on which Wilcoxon's test could find the leader better than another."""
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "friedman_p": self.friedman,
+            "critical_difference": self.critical_difference,
+            "reference": self.reference.rows[0].all_axes,
+            "standings": [standing.record() for standing in self.standings],
+        }
+
+
 @dataclass(eq=False, repr=False)
 class Results:
     """All that reports draw. `tclf.Comparison` adds the ways to show and save it."""
@@ -262,7 +330,7 @@ class Results:
     rerun: dict[str, Any] = field(default_factory=dict)
     """The settings as JSON can hold them, with components as their labels."""
     versions: dict[str, str] = field(default_factory=dict)
-    ranking: "Ranking | None" = None
+    ranking: Ranking | None = None
     """Mean ranks and their tests, where there are several corpora."""
     paper: "Paper | None" = None
     """The paper that this reproduces, whose layout its tables then have."""

@@ -8,7 +8,7 @@ from tclf.base.errors import InputError
 from tclf.corpus.decoding import read_text
 
 FORMAT_VERSION = 2
-SPLIT_FACTS = ("protocol", "splits", "repeats", "can_repeat")
+SPLIT_FACTS = ("protocol", "splits", "repeats", "can_repeat", "test_share")
 
 
 def read_results(path: Path) -> dict[str, Any]:
