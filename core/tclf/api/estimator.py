@@ -135,6 +135,12 @@ class TextClassifier(Routed, _TrainSettings):
 
         write_model(self._model(), Path(path))
 
+    def export(self, folder: str | PathLike[str], name: str) -> None:
+        """Write a package for pip that runs without tclf, as `tclf export` does."""
+        from tclf.model.exporting import export
+
+        export(self._model(), Path(folder), name)
+
     def _adopt(self, model: Model) -> Self:
         names = model.form.label_columns or _in_order(model.classes)
         places = {name: place for place, name in enumerate(names)}

@@ -17,15 +17,6 @@ class LinearFit:
     """Class-by-kept-term."""
     intercept: Array
 
-    def scores(self, counts: Matrix) -> Array:
-        """Document-by-class scores, from counts over the training vocabulary."""
-        features = self.representation
-        local = features.scheme.localise(counts, features.mean_length)
-        if not features.per_class:
-            return features.weigh(local) @ self.coef.T + self.intercept
-        columns = [features.of_class(c).weigh(local) @ row for c, row in enumerate(self.coef)]
-        return np.stack(columns, 1) + self.intercept
-
 
 @dataclass(frozen=True, eq=False)
 class LearnerFit:

@@ -56,15 +56,15 @@ class Shrinking:
     agreement: float
     """The share of those texts whose answer stayed the same."""
     metric: str
-    score_before: float
-    score_after: float
+    change: float
+    """In that metric, which runs from 0 to 1."""
     max_size: float | None = None
 
     def lines(self) -> list[str]:
         return [
             f"from {self.bytes_before / 1e6:,.1f} MB and {self.terms_before:,} terms",
-            f"on {self.texts:,} held-out texts, {self.metric} went from {self.score_before:.2%} "
-            f"to {self.score_after:.2%}, and {1 - self.agreement:.2%} of answers changed",
+            f"on {self.texts:,} held-out texts, that changed {1 - self.agreement:.2%} of answers, "
+            f"and {self.metric} by {100 * self.change:+.2f} points",
         ]
 
 

@@ -23,7 +23,7 @@ Scorer = LinearScorer | LearnerScorer
 
 
 def view_of(vocabulary: Vocabulary, training: TrainingSet, scorers: Sequence[Scorer]) -> View:
-    """From scorers over the training.columns, less the terms that affect no score."""
+    """From scorers over the training vocabulary, less the terms that affect no score."""
     needed = np.flatnonzero(np.any([_needed(scorer) for scorer in scorers], 0))
     whole = len(needed) == len(training.columns)
     terms = vocabulary.take(training.columns[needed]).to_arrays()

@@ -12,6 +12,8 @@ def summary(model: Model) -> str:
         f"on {about.texts:,} texts:",
         *(f"  {member}" for member in about.members),
     ]
+    if about.shrinking:
+        lines.append("Shrunk {}; {}.".format(*about.shrinking.lines()))
     if about.estimate:
         estimate = about.estimate.metrics
         first = "micro-f1" if model.multilabel else "accuracy"

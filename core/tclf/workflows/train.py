@@ -36,6 +36,7 @@ from tclf.workflows.design import Design, splitter_for
 from tclf.workflows.experiment import WAYS_TO_SPLIT, Experiment, declared_for
 from tclf.workflows.fitting import fit_model, require_room
 from tclf.workflows.grid import classifiers_of, term_setups
+from tclf.workflows.shrinking import Shrinker
 
 log = logging.getLogger("tclf")
 ENOUGH_HELD_OUT = 10_000
@@ -92,6 +93,7 @@ def train(
     ):
         procedure = _train_blend if experiment.auto else _train_one
         trained = procedure(corpus, splitter, experiment, registry, runner, step.advance)
+        trained = _shrunk(trained, corpus, splitter, experiment, jobs)
     model, estimate = trained.model, None
     if tested is not None:
         for note in tested.notes():
@@ -104,14 +106,7 @@ def train(
     elif trained.held and trained.trials:
         assert trained.held.predicted is not None
         estimate = _estimate(trained.trials, trained.held.predicted)
-    return recorded(
-        model,
-        corpus,
-        members=tuple(trained.members),
-        candidates=trained.candidates,
-        settings=_stated_settings(experiment),
-        estimate=estimate,
-    )
+    return replace(model, about=replace(model.about, estimate=estimate))
 
 
 def check_settings(experiment: Experiment) -> None:
@@ -122,6 +117,26 @@ def check_settings(experiment: Experiment) -> None:
         if experiment.auto and own in _CHOSEN_BY_AUTO and is_changed:
             option = "--" + name.replace("_", "-")
             raise InputError(f"--auto chooses the setup itself. Leave out {option}, or --auto.")
+
+
+def _shrunk(
+    trained: Trained, corpus: Corpus, splitter: Splitter, experiment: Experiment, jobs: int | None
+) -> Trained:
+    """With its records, which count towards its size."""
+    model = recorded(
+        trained.model,
+        corpus,
+        members=tuple(trained.members),
+        candidates=trained.candidates,
+        settings=_stated_settings(experiment),
+    )
+    shrinker = Shrinker(model, trained.refit, corpus.texts, splitter, jobs)
+    if experiment.max_size is None:
+        return replace(trained, model=shrinker.by_default())
+    thresholds = model.decision.thresholds
+    cuts = thresholds if experiment.auto and thresholds is not None else 0.0
+    model, held = shrinker.within(experiment.max_size, trained.held, trained.trials, cuts)
+    return replace(trained, model=model, held=held)
 
 
 def _estimate(trials: Trials, predicted: Labels) -> Estimate:
