@@ -25,6 +25,9 @@ PARTS = {
     "growth": "growth.run",
     "corners": "corners.run",
     "accuracy": "models.accuracy",
+    "size": "shipping.sizes",
+    "fasttext-size": "shipping.quantised_fasttext",
+    "export": "shipping.export",
     "significance": "significance.run",
     "significance-corpora": "significance.across_corpora",
 }
