@@ -19,6 +19,7 @@ class IdfcRf(tclf.Weighting):
     citation = "Carvalho & Guedes 2020, TF-IDFC-RF: a novel supervised term weighting scheme"
     formula = "log2((2 + hi) / max(2, lo)) sqrt(B+D)"
     evidence = "paper: Eq. 12"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         high = np.maximum(stats.tp, stats.fp)

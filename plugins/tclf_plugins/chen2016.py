@@ -16,6 +16,7 @@ class Igm(tclf.Weighting):
     formula = "1 + lam A_1 / sum_r r A_r"
     evidence = "paper: Carvalho & Guedes 2020, Eq. 6-8"
     tuning: ClassVar[dict[str, tuple[Any, ...]]] = {"lam": (5.0, 7.0, 9.0)}
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return 1 + self.lam * stats.tp.max(0) / np.maximum(self.moment(stats), 1)

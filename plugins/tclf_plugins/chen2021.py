@@ -14,6 +14,7 @@ class ModifiedDistinguishing(tclf.Weighting):
         "sum_c log(1 + (A / max(1, C)) (D / max(1, B))) (A/df) (D / (B+D)) / (1 - tpr + fpr + 1)"
     )
     evidence = "code, in part"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         agreement = stats.tp * stats.tn

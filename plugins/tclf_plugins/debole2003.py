@@ -19,6 +19,7 @@ class ChiSquare(tclf.Weighting):
     citation = CITATION
     formula = "N (AD - BC)^2 / ((A+B) (C+D) (A+C) (B+D))"
     evidence = "paper"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         n, sizes = stats.n_documents, stats.class_sizes
@@ -32,6 +33,7 @@ class InformationGain(tclf.Weighting):
     citation = CITATION
     formula = "sum over x in A, B, C, D of x/N log2(x N / (row total * column total))"
     evidence = "code"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return self.gain(stats) / (stats.n_documents * np.log(2))
@@ -48,6 +50,7 @@ class GainRatio(InformationGain):
     """Information gain as a share of the class's entropy."""
 
     formula = "information gain / H((A+B)/N, (C+D)/N)"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return divide(self.gain(stats), entropy(stats.class_sizes, np.asarray(stats.n_documents)))

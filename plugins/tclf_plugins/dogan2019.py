@@ -16,6 +16,7 @@ class ImprovedIgm(Igm):
     citation = "Dogan & Uysal 2019, Improved inverse gravity moment term weighting"
     formula = "1 + lam A_1 / (sum_r r A_r + log10((A_1+B_1) / A_1))"
     evidence = "paper: Carvalho & Guedes 2020, Eq. 9-11"
+    termwise = True
 
     def moment(self, stats: tclf.TermStats) -> np.ndarray:
         most, size = top_class(stats)

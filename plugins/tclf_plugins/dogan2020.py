@@ -19,6 +19,7 @@ class Mono(tclf.Weighting):
     citation = "Dogan & Uysal 2020, A novel term weighting scheme for text classification: TF-MONO"
     formula = "1 + alpha tpr (1 - fpr), in the class with the largest A"
     tuning: ClassVar[dict[str, tuple[Any, ...]]] = {"alpha": (5.0, 7.0, 9.0)}
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         most, size = top_class(stats)

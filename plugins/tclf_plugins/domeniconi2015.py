@@ -10,6 +10,7 @@ class IdfExcludingCategory(tclf.Weighting):
 
     citation = "Domeniconi, Moro, Pasolini & Sartori 2015"
     formula = "log((C+D) / max(1, C))"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         outside = np.maximum(1, stats.n_documents - stats.class_sizes)

@@ -18,6 +18,7 @@ class LogEntropy(tclf.Weighting):
     formula = "1 + sum over documents of p log p / log N, with p = tf/F"
     evidence = "code"
     supervised = False
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         entropy = np.log(stats.total_tf) - stats.tf_log_tf / stats.total_tf

@@ -15,6 +15,7 @@ class BiNormalSeparation(tclf.Weighting):
     citation = "Forman 2008, BNS feature scaling"
     formula = "abs(Q(tpr) - Q(fpr)), Q the normal quantile, rates clipped to [0.0005, 0.9995]"
     evidence = "code"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         from scipy.special import ndtri
@@ -28,6 +29,7 @@ class BalancedAccuracy(tclf.Selector):
 
     citation = "Forman 2003, An extensive empirical study of feature selection metrics"
     formula = "abs(tpr - fpr)"
+    termwise = True
 
     def term_scores(self, stats: tclf.TermStats) -> np.ndarray:
         return np.abs(stats.tpr - stats.fpr)

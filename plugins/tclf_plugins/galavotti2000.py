@@ -13,6 +13,7 @@ class Gss(tclf.Weighting):
     formula = "(AD - BC) / N^2"
     evidence = "code"
     two_sided = True
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return determinant(stats) / stats.n_documents**2

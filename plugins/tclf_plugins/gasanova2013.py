@@ -13,6 +13,7 @@ class NovelWeight(tclf.Weighting):
     citation = "Gasanova, Sergienko, Minker, Semenkin & Zhukov 2013"
     formula = "(max_c T - mean of the other T) / sum_c T, with T = F_c / (A+B)"
     evidence = "paper: the authors' ICINCO 2014 paper, Eq. 4"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         rates = stats.class_tf / stats.class_sizes

@@ -12,6 +12,7 @@ class RelevanceRatio(tclf.Weighting):
 
     citation = "Ko 2012, A study of term weighting schemes using class information"
     formula = "log2(2 + P(t in c) / P(t outside c)), token shares with add-one smoothing"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         other_tokens = stats.n_tokens - stats.class_tokens

@@ -11,6 +11,7 @@ class RelevanceFrequency(tclf.Weighting):
     citation = "Lan, Tan, Su & Lu 2009, Supervised and traditional term weighting methods"
     formula = "log2(2 + A / max(1, C))"
     evidence = "paper: Carvalho & Guedes 2020, Eq. 5"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return np.log2(2 + stats.tp / np.maximum(1, stats.fp))

@@ -11,6 +11,7 @@ class Probability(tclf.Weighting):
     citation = "Liu, Loh & Sun 2009, Imbalanced text classification: a term weighting approach"
     formula = "log(1 + (A / max(1, B)) (A / max(1, C)))"
     evidence = "paper"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return np.log1p(stats.tp**2 / (np.maximum(1, stats.fn) * np.maximum(1, stats.fp)))

@@ -20,6 +20,7 @@ class DeltaIdf(tclf.Weighting):
     formula = "log2(((A+B) C + 0.5) / (A (C+D) + 0.5))"
     evidence = "paper: Carvalho & Guedes 2020, Eq. 3"
     two_sided = True
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         inside = stats.tp * (stats.n_documents - stats.class_sizes) + 0.5

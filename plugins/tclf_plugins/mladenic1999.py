@@ -14,6 +14,7 @@ class OddsRatio(tclf.Weighting):
     formula = "log(AD / BC), with smoothing added to each cell"
     evidence = "code"
     two_sided = True
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         a, b, c, d = (cell + self.smoothing for cell in (stats.tp, stats.fn, stats.fp, stats.tn))

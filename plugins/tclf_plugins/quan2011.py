@@ -13,6 +13,7 @@ class IqfQfIcf(tclf.Weighting):
     citation = CITATION
     formula = "log2(N/df) log2(A+1) log2(1 + M/kf)"
     evidence = "code, and the worked values of Wang et al. 2015"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         iqf = np.log2(stats.n_documents / stats.df)
@@ -26,6 +27,7 @@ class Vrf(tclf.Weighting):
     citation = CITATION
     formula = "log(A+1) / log(max(1, C) + 1)"
     evidence = "code"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return np.log(stats.tp + 1) / np.log(np.maximum(1, stats.fp) + 1)

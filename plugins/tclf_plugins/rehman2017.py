@@ -12,6 +12,7 @@ class NormalisedDifference(tclf.Selector):
 
     citation = "Rehman, Javed & Babri 2017"
     formula = "abs(tpr - fpr) / min(tpr, fpr), a minimum of 0 taken as 0.001"
+    termwise = True
 
     def term_scores(self, stats: tclf.TermStats) -> np.ndarray:
         smaller = np.minimum(stats.tpr, stats.fpr)

@@ -20,6 +20,7 @@ class IdfIcf(tclf.Weighting):
     citation = CITATION
     formula = "log(N/df) (1 + log(M/kf))"
     evidence = "paper: Carvalho & Guedes 2020, Eq. 4"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         idf = np.log(stats.n_documents / stats.df) + (self.idf == "plus-one")
@@ -32,6 +33,7 @@ class IdfIcsdf(tclf.Weighting):
     citation = CITATION
     formula = "(1 + log(N/df)) (1 + log(M / sum_c tpr))"
     evidence = "paper"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         # The floor is reached only by a term that no labelled document holds.

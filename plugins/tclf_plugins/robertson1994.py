@@ -21,6 +21,7 @@ class Bm25(tclf.Weighting):
     evidence = "code: Lucene, for the IDF"
     supervised = False
     tuning: ClassVar[dict[str, tuple[Any, ...]]] = {"k1": (0.6, 1.2, 2.0)}
+    termwise = True
 
     def local_weights(self, tf: np.ndarray, documents: tclf.Documents) -> np.ndarray:
         length = 1 - self.b + self.b * documents.length / documents.mean_length

@@ -30,6 +30,7 @@ class TfIdf(tclf.Weighting):
     formula = "log(N/df)"
     evidence = "paper: Carvalho & Guedes 2020, Eq. 2"
     supervised = False
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         extra = self.idf == "smooth"

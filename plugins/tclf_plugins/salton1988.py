@@ -67,6 +67,7 @@ class Smart(tclf.Weighting):
     formula = "for ltc: local 1 + log2 tf; global log2((N+1)/df)"
     evidence = "code: gensim"
     supervised = False
+    termwise = True
 
     def local_weights(self, tf: np.ndarray, documents: tclf.Documents) -> np.ndarray:
         return LOCAL[self.triple[0]](tf, documents)

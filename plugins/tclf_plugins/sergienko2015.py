@@ -17,6 +17,7 @@ class TfIdf1(tclf.Weighting):
     citation = CITATION
     formula = "log(N/df)"
     supervised = False
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return np.log(stats.n_documents / stats.df)
@@ -30,6 +31,7 @@ class TfIdf2(tclf.Weighting):
     citation = CITATION
     formula = "log(N/F)"
     supervised = False
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return np.log(stats.n_documents / stats.total_tf)

@@ -10,6 +10,7 @@ class Gini(tclf.Selector):
 
     citation = "Shang et al. 2007, A novel feature selection algorithm for text categorization"
     formula = "sum_c tpr^2 (A/df)^2"
+    termwise = True
 
     def term_scores(self, stats: tclf.TermStats) -> np.ndarray:
         return ((stats.tpr * stats.tp) ** 2).sum(0) / stats.df**2

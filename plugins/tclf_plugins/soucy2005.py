@@ -31,6 +31,7 @@ class ConfWeight(tclf.Weighting):
     citation = "Soucy & Mineau 2005, Beyond TFIDF weighting for text categorization"
     formula = "log2(2 MinPos / (MinPos + MaxNeg))^2 if MinPos > MaxNeg, else 0"
     evidence = "code, but for the square and the local factor"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         min_pos = np.subtract(*interval(stats.tp, stats.class_sizes))

@@ -12,6 +12,7 @@ class Ief(tclf.Weighting):
     formula = "exp(-df/N)"
     evidence = "paper"
     supervised = False
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return np.exp(-stats.df / stats.n_documents)

@@ -11,6 +11,7 @@ class Distinguishing(tclf.Weighting):
     citation = "Uysal & Gunal 2012, A novel probabilistic feature selection method"
     formula = "sum_c (A/df) / (1 - tpr + fpr + 1)"
     evidence = "paper"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return (stats.tp / (2 - stats.tpr + stats.fpr)).sum(0) / stats.df

@@ -18,6 +18,7 @@ class NaiveBayesRatio(tclf.Weighting):
     evidence = "code"
     two_sided = True
     tuning: ClassVar[dict[str, tuple[Any, ...]]] = {"alpha": (0.25, 1.0, 4.0)}
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         added, inside = self.alpha * stats.n_terms, stats.class_postings

@@ -13,6 +13,7 @@ class Icf(tclf.Weighting):
     citation = CITATION
     formula = "log2(1 + M/kf)"
     evidence = "code"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return np.log2(1 + stats.n_classes / stats.class_frequency)
@@ -23,6 +24,7 @@ class IcfRf(tclf.Weighting):
 
     citation = CITATION
     formula = "log2(2 + A / max(1, C) * M/kf)"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         rarity = stats.n_classes / stats.class_frequency

@@ -12,6 +12,7 @@ class Concentration(tclf.Weighting):
     citation = "Wang, Cai, Leung, Cai & Min 2015, Entropy-based term weighting schemes"
     formula = "1 - H(F_c / F) / log M"
     evidence = "paper"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         amounts = self.amounts(stats)
@@ -27,6 +28,7 @@ class BalancedConcentration(Concentration):
     """Distributional concentration that allows for the sizes of classes."""
 
     formula = "1 - H(F_c / L_c, rescaled to sum to 1) / log M"
+    termwise = True
 
     def amounts(self, stats: tclf.TermStats) -> np.ndarray:
         return divide(stats.class_tf, stats.class_tokens)

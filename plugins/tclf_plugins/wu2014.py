@@ -16,6 +16,7 @@ class RegularisedEntropy(tclf.Weighting):
     citation = "Wu & Gu 2014, Reducing over-weighting in supervised term weighting"
     formula = "b + (1-b) (1 - H2(u / (u+v))), with u = (A+1)/(A+B) and v = (C+1)/(C+D)"
     tuning: ClassVar[dict[str, tuple[Any, ...]]] = {"b": (0.1, 0.3, 0.5, 0.7)}
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         inside = (stats.tp + 1) / stats.class_sizes

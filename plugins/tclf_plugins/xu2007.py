@@ -10,6 +10,7 @@ class SecondMoment(tclf.Weighting):
 
     citation = "Xu & Li 2007"
     formula = "sum_c (A/df - (A+B)/N)^2"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         return ((stats.tp / stats.df - stats.class_sizes / stats.n_documents) ** 2).sum(0)

@@ -14,6 +14,7 @@ class Pmi(tclf.Weighting):
 
     citation = CITATION
     formula = "log(A N / ((A+B) (A+C))), with smoothing added to each cell"
+    termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
         extra = self.smoothing
@@ -26,6 +27,7 @@ class DocumentFrequency(tclf.Selector):
 
     citation = CITATION
     formula = "df"
+    termwise = True
 
     def term_scores(self, stats: tclf.TermStats) -> np.ndarray:
         return stats.df

@@ -52,6 +52,10 @@ def emptied(matrix, result):
     return result
 
 
+def best(values, count):
+    return np.argsort(np.argsort(-values, kind="stable")) < count
+
+
 def by_name(stats):
     return stats.tp[stats.class_names.index(min(stats.class_names))]
 
@@ -74,7 +78,9 @@ FAULTS = [
     (transforming(lambda X, out: sparse.csr_matrix(out.toarray() + 1)), "sparse", "fills"),
     (transforming(lambda X, out: out / X.shape[0]), "of a batch", "by itself"),
     (made(tclf.Weighting, local_weights=lambda _, tf, d: tf + tf.size), "of a batch", "by itself"),
-    (transforming(lambda X, out: out * 2), "gives a comparison", "not fit or transform"),
+    (transforming(lambda X, out: out * 2), "fit and transform", "overrides transform, which"),
+    (scheme(lambda s: s.df / s.df.max(), termwise=True), "separately", "given in blocks"),
+    (scheme(lambda s: best(s.df, 1000), termwise=True), "separately", "the value of 'w"),
     (scheme(lambda s: s.tp.T), "in one class only", "shape"),
     (made(tclf.Selector, term_scores=lambda _, s: s.tp / s.fp), "in one class only", "infinity"),
     (made(tclf.Selector, term_scores=lambda _, s: by_name(s)), "names of classes", "the score of"),

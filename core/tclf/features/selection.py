@@ -1,14 +1,16 @@
 """Scoring terms, and keeping the best."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from tclf.base.arrays import Array, Matrix
-from tclf.base.component import Component
-from tclf.features.pooling import pooled
+from tclf.base.component import Component, clone
+from tclf.base.errors import InputError
+from tclf.base.labels import positive_number
+from tclf.features.pooling import is_termwise, pooled
 from tclf.features.stats import TermStats
 from tclf.features.weighting import Weighting
 
@@ -41,6 +43,8 @@ class Selector(Component):
 
     two_sided: ClassVar[bool] = False
     """Whether a score's sign only names the class's side, so that magnitudes are pooled."""
+    termwise: ClassVar[bool] = False
+    """Whether `term_scores` treats each term separately, and so may be given a block of them."""
     ties: ClassVar[Literal["first", "last"]] = "first"
     """Which of equally scored terms is kept, in alphabetical order."""
 
@@ -57,7 +61,9 @@ class Selector(Component):
         return type(self).weighted_scores is not Selector.weighted_scores
 
     def pooled_scores(self, stats: TermStats) -> Array:
-        return pooled(self.term_scores, stats, self.pooling, self.two_sided)
+        return pooled(
+            self.term_scores, stats, self.pooling, self.two_sided, termwise=is_termwise(self)
+        )
 
 
 class SchemeSelector(Selector):
@@ -65,8 +71,29 @@ class SchemeSelector(Selector):
 
     scheme: Any = None
 
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Without those of the scheme's that have no bearing on the scores."""
+        idle = {"scheme__local", "scheme__norm", "scheme__pooling"}
+        return {key: value for key, value in super().get_params(deep).items() if key not in idle}
+
+    def check_params(self) -> None:
+        super().check_params()
+        if not isinstance(self.scheme, Weighting):
+            raise InputError(f"scheme must be a tclf.Weighting, not {self.scheme!r}.")
+
+    def pooled_scheme(self) -> Weighting:
+        self.scheme.check_methods()
+        return clone(self.scheme).set_params(pooling=self.pooling)
+
     def pooled_scores(self, stats: TermStats) -> Array:
-        return pooled(self.scheme.term_weights, stats, self.pooling, self.scheme.two_sided)
+        return self.pooled_scheme().global_weights(stats)
+
+
+def check_positive(component: Any, classes: Sequence[Any]) -> None:
+    """A positive class must be a class, whether or not the formula goes on to use it."""
+    scheme = component.scheme if isinstance(component, SchemeSelector) else component
+    if isinstance(scheme, Weighting) and scheme.positive is not None:
+        positive_number(classes, scheme.positive)
 
 
 class Cut(NamedTuple):

@@ -1,7 +1,8 @@
 """What a scheme or selector may know about the training documents."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,14 @@ from scipy import sparse
 
 from tclf.base.arrays import Array, Matrix
 from tclf.base.labels import Labels, positive_number
-from tclf.features.matrices import for_kernels
+from tclf.base.memo import Memo
+from tclf.base.memory import require_memory
+from tclf.features.matrices import csr, for_kernels
+
+BYTES_A_CELL = 64
+"""A formula holds about eight class-by-term arrays at once."""
+SMALL_TABLE = 1 << 22
+"""Cells for which there is always room."""
 
 
 def _frozen(values: Any) -> Array:
@@ -19,11 +27,36 @@ def _frozen(values: Any) -> Array:
     return array
 
 
+def _dense(table: sparse.csc_matrix) -> Array:
+    classes, terms = table.shape
+    if classes * terms > SMALL_TABLE:
+        require_memory(
+            BYTES_A_CELL * classes * terms,
+            f"A formula on {classes:,} classes and all {terms:,} terms at once",
+            "Raise --min-df or, if it treats each term separately, declare termwise = True.",
+        )
+    return _frozen(table.toarray(order="C"))
+
+
+def _sum_squares(counts: Matrix, members: Matrix) -> sparse.csc_matrix:
+    squared = csr(counts.data.astype(float) ** 2, counts.indices, counts.indptr, counts.shape[1])
+    return (members @ squared).tocsc()
+
+
+def _add_tables(first: Callable[[], Matrix], second: Callable[[], Matrix]) -> Matrix:
+    return first() + second()
+
+
+def _take_terms(table: Callable[[], Matrix], terms: slice | Array) -> Matrix:
+    return table()[:, terms]
+
+
 @dataclass(frozen=True, eq=False)
 class TermStats:
     """Counts over the training documents, as read-only floats, so that products cannot overflow.
 
-    Class-by-term: `tp`, `fn`, `fp`, `tn` (the papers' A, B, C, D), `tpr`, `fpr`, `class_tf`.
+    Class-by-term: `tp`, `fn`, `fp`, `tn` (the papers' A, B, C, D), `tpr`, `fpr`, `class_tf`,
+    `class_tf_squared`.
     By term: `df`, `total_tf`, `tf_log_tf`, `class_frequency`.
     By class, as columns that broadcast over terms: `class_sizes`, `class_tokens`, `class_postings`.
     Every term is in at least one document, and every class has at least one document.
@@ -46,6 +79,8 @@ class TermStats:
     sparse_tp: sparse.csc_matrix
     sparse_class_tf: sparse.csc_matrix
     class_names: tuple[Any, ...]
+    _squares: Callable[[], sparse.csc_matrix]
+    """Few formulas want `class_tf_squared`, so it is counted when it is first read."""
     positive: int | None = None
     """The row of the class that the user named as positive, if any."""
 
@@ -68,7 +103,9 @@ class TermStats:
         everyone = sparse.csr_matrix(np.ones((1, len(labels)))) if labels.multilabel else None
         overall = by_class if everyone is None else sums(everyone)
         totals = [np.bincount(part.indices, part.data, counts.shape[1]) for part in overall]
-        return cls._build(len(labels), labels.sizes, by_class[0], by_class[1], totals, labels.names)
+        squares = partial(Memo().get, "squares", partial(_sum_squares, counts, labels.members))
+        tp, class_tf = by_class[:2]
+        return cls._build(len(labels), labels.sizes, tp, class_tf, totals, labels.names, squares)
 
     @classmethod
     def from_table(cls, tp: Any, class_sizes: Any, class_tf: Any = None) -> "TermStats":
@@ -79,11 +116,20 @@ class TermStats:
         spread = class_tf * np.log(np.maximum(class_tf, 1) / np.maximum(tp, 1))
         totals = [tp.sum(0), class_tf.sum(0), spread.sum(0)]
         tables = sparse.csr_matrix(tp), sparse.csr_matrix(class_tf)
-        return cls._build(sum(class_sizes), class_sizes, *tables, totals, tuple(range(len(tp))))
+        squares = partial(sparse.csc_matrix, class_tf**2 / np.maximum(tp, 1))
+        names = tuple(range(len(tp)))
+        return cls._build(sum(class_sizes), class_sizes, *tables, totals, names, squares)
 
     @classmethod
     def _build(
-        cls, n: float, sizes: Any, tp: Any, class_tf: Any, totals: list[Array], names: Any
+        cls,
+        n: float,
+        sizes: Any,
+        tp: Any,
+        class_tf: Any,
+        totals: list[Array],
+        names: Any,
+        squares: Callable[[], sparse.csc_matrix],
     ) -> "TermStats":
         df, total_tf, tf_log_tf = map(_frozen, totals)
         return cls(
@@ -100,6 +146,7 @@ class TermStats:
             sparse_tp=tp.tocsc(),
             sparse_class_tf=class_tf.tocsc(),
             class_names=names,
+            _squares=squares,
         )
 
     def __add__(self, other: "TermStats") -> "TermStats":
@@ -111,6 +158,7 @@ class TermStats:
             self.sparse_class_tf + other.sparse_class_tf,
             [self.df + other.df, self.total_tf + other.total_tf, self.tf_log_tf + other.tf_log_tf],
             self.class_names,
+            partial(_add_tables, self._squares, other._squares),
         )
 
     def __getitem__(self, terms: slice | Array) -> "TermStats":
@@ -122,6 +170,7 @@ class TermStats:
             tf_log_tf=_frozen(self.tf_log_tf[terms]),
             sparse_tp=self.sparse_tp[:, terms],
             sparse_class_tf=self.sparse_class_tf[:, terms],
+            _squares=partial(_take_terms, self._squares, terms),
         )
 
     def with_positive(self, label: Any) -> "TermStats":
@@ -136,7 +185,7 @@ class TermStats:
     @cached_property
     def tp(self) -> Array:
         """A: documents in the class that hold the term."""
-        return _frozen(self.sparse_tp.toarray(order="C"))
+        return _dense(self.sparse_tp)
 
     @cached_property
     def fn(self) -> Array:
@@ -164,7 +213,12 @@ class TermStats:
     @cached_property
     def class_tf(self) -> Array:
         """The term's occurrences in the class."""
-        return _frozen(self.sparse_class_tf.toarray(order="C"))
+        return _dense(self.sparse_class_tf)
+
+    @cached_property
+    def class_tf_squared(self) -> Array:
+        """The sum of tf squared over the class's documents, which gives variances."""
+        return _dense(self._squares())
 
     @cached_property
     def class_frequency(self) -> Array:

@@ -1,6 +1,7 @@
 """The training rows, and everything about features that is learned from them alone."""
 
 from collections.abc import Callable, Hashable
+from copy import copy
 from functools import cached_property
 from time import perf_counter
 from typing import TypeVar
@@ -11,9 +12,10 @@ from tclf.base.arrays import Array, Matrix
 from tclf.base.component import clone
 from tclf.base.labels import Labels
 from tclf.base.memo import Memo
-from tclf.features.matrices import document_frequencies, submatrix
+from tclf.features.matrices import canonical, document_frequencies, submatrix
+from tclf.features.pooling import evaluate, pool
 from tclf.features.representation import Representation
-from tclf.features.selection import KEEP_ALL, Cut, Selector, TermRanking, Weighted
+from tclf.features.selection import KEEP_ALL, Cut, SchemeSelector, Selector, TermRanking, Weighted
 from tclf.features.stats import TermStats
 from tclf.features.weighting import Weighting
 
@@ -73,20 +75,24 @@ class TrainingSet:
         return submatrix(counts, rows, self.columns)
 
     def represent(self, scheme: Weighting, cut: Cut = KEEP_ALL) -> Representation:
+        scheme.check_methods()
+        return self.apply_formulas(scheme, cut)
+
+    def apply_formulas(self, scheme: Weighting, cut: Cut = KEEP_ALL) -> Representation:
+        """`represent`, for a scheme's own `fit`, to which a subclass is free to add."""
         kept = self.select(scheme, cut)
         if not len(self.columns):
             weights, rows = np.zeros(0), None
         elif scheme.pooling == "per-class":
-            stats, began = self.stats, perf_counter()
-            weights, rows = self._per_class(scheme, stats)
-            self._seconds[scheme] = perf_counter() - began
+            weights, rows = self._per_class(scheme)
         else:
             weights, rows = self._pooled_weights(scheme), None
         return Representation(scheme, weights, kept, self.mean_length, cut.normalise_first, rows)
 
     def seconds_to_represent(self, scheme: Weighting, cut: Cut) -> float:
         """What `represent` took, with the whole of each step that other setups could reuse."""
-        steps = "stats", scheme, _ranking_key(scheme, cut.selector)
+        steps: list[Hashable] = ["stats", scheme, ("per-class", scheme), ("learned", scheme)]
+        steps.append(_ranking_key(scheme, cut.selector))
         return sum(self._seconds.get(step, 0.0) for step in steps)
 
     def select(self, scheme: Weighting, cut: Cut) -> Array:
@@ -102,7 +108,10 @@ class TrainingSet:
         stats = self.stats
         weights = self._pooled_weights(scheme) if selector.uses_scheme else None
         began = perf_counter()
-        if weights is None:
+        if isinstance(selector, SchemeSelector) and selector.scheme.learns:
+            learner = selector.pooled_scheme()
+            scores = self._pool_learned(learner, self._learn(learner), learner.pooling)
+        elif weights is None:
             scores = selector.pooled_scores(stats)
         else:
             whole = Representation(scheme, weights, self.select(scheme, KEEP_ALL), self.mean_length)
@@ -118,11 +127,13 @@ class TrainingSet:
         self._seconds[_ranking_key(scheme, selector)] = perf_counter() - began
         return ranking
 
-    def _per_class(
-        self, scheme: Weighting, stats: TermStats
-    ) -> tuple[Array, "Array | _ClassBlocks | None"]:
+    def _per_class(self, scheme: Weighting) -> tuple[Array, "Array | _ClassBlocks | None"]:
+        stats = self.stats
         rows = _ClassBlocks(scheme, stats)
-        first = rows.block(0)
+        if scheme.learns:
+            first = self._pool_learned(scheme, self._learned(scheme), "per-class")
+        else:
+            first = self._timed(("per-class", scheme), lambda: rows.block(0))
         if first.ndim == 1:  # The scheme does not weigh classes separately.
             return first, None
         if len(first) < len(self.classes):
@@ -139,18 +150,36 @@ class TrainingSet:
     def _pooled_weights(self, scheme: Weighting) -> Array:
         stats = self.stats
         pooling = "max" if scheme.pooling == "per-class" else scheme.pooling
+        if scheme.learns:
+            return self._pool_learned(scheme, self._learned(scheme), pooling)
         return self._once(
             scheme, lambda: clone(scheme).set_params(pooling=pooling).global_weights(stats)
         )
 
-    def _once(self, step: Hashable, make: Callable[[], T]) -> T:
-        def timed() -> T:
-            began = perf_counter()
-            value = make()
-            self._seconds[step] = perf_counter() - began
-            return value
+    def _learned(self, scheme: Weighting) -> Array:
+        return self._once(("learned", scheme), lambda: self._learn(scheme))
 
-        return self._memo.get(step, timed)
+    def _learn(self, scheme: Weighting) -> Array:
+        """The scheme gets its own copies: merely summing a SciPy matrix may sort it in place."""
+        stats, lent = scheme.sided(self.stats)[:], copy(self)
+        lent.counts = canonical(self.counts).astype(float)
+        for cached in ("labels", "terms"):
+            vars(lent).pop(cached, None)
+        lent._memo, lent._seconds = Memo(), {}
+        lent._memo.get("stats", lambda: stats)
+        return evaluate(lambda _: clone(scheme).learn_weights(lent), stats)
+
+    def _pool_learned(self, scheme: Weighting, values: Array, pooling: str) -> Array:
+        return pool(values, scheme.sided(self.stats).positive, pooling, scheme.two_sided)
+
+    def _once(self, step: Hashable, make: Callable[[], T]) -> T:
+        return self._memo.get(step, lambda: self._timed(step, make))
+
+    def _timed(self, step: Hashable, make: Callable[[], T]) -> T:
+        began = perf_counter()
+        value = make()
+        self._seconds[step] = perf_counter() - began
+        return value
 
 
 def _ranking_key(scheme: Weighting, selector: Selector | None) -> Hashable:

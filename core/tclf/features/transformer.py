@@ -9,6 +9,7 @@ from tclf.base.arrays import Array, Matrix
 from tclf.base.component import clone
 from tclf.base.labels import labels_for_fit
 from tclf.features.matrices import canonical, csr, submatrix
+from tclf.features.selection import check_positive
 from tclf.features.training import TrainingSet
 
 
@@ -16,8 +17,13 @@ def fit_scheme(scheme: Any, X: Any, y: Any) -> Matrix:
     """Sets the scheme's fitted state, and returns the counts over its vocabulary."""
     scheme.check_params()
     counts = _counts(scheme, X, reset=True)
-    training = TrainingSet(counts, labels_for_fit(y, counts.shape[0], scheme.supervised))
-    scheme.representation_ = training.represent(clone(scheme))
+    labels = labels_for_fit(y, counts.shape[0], scheme.supervised)
+    if y is not None:
+        check_positive(scheme, labels.names)
+    names = getattr(scheme, "feature_names_in_", None)
+    terms_of = None if names is None else lambda columns: names[columns].tolist()
+    training = TrainingSet(counts, labels, terms_of=terms_of)
+    scheme.representation_ = training.apply_formulas(clone(scheme))
     scheme.vocabulary_ = training.columns
     return training.counts
 

@@ -10,7 +10,7 @@ from tclf.base.errors import InputError
 from tclf.base.labels import labels_for_fit
 from tclf.base.registry import current
 from tclf.features.counting import count_terms
-from tclf.features.selection import USUAL_SELECTORS, Cut
+from tclf.features.selection import USUAL_SELECTORS, Cut, check_positive
 from tclf.features.specs import choose
 from tclf.features.training import TrainingSet
 
@@ -62,6 +62,9 @@ class Vectorizer(Component):
         counts, vocabulary = count_terms(X, tokenizer, jobs=self.jobs)
         needs_labels = scheme.supervised or (selector is not None and not selector.uses_scheme)
         labels = labels_for_fit(y, counts.shape[0], needs_labels)
+        if y is not None:
+            check_positive(scheme, labels.names)
+            check_positive(selector, labels.names)
         training = TrainingSet(counts, labels, min_df=self.min_df, terms_of=vocabulary.terms)
         if not len(training.columns):
             raise InputError("No term is left in the texts. Lower min_df, or use fewer stop words.")

@@ -1,5 +1,6 @@
 """Corpora small enough to work through by hand, each awkward in one way."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from tclf.base.arrays import Array, Matrix
 from tclf.testing.running import Fault
 
 SHOWN_DOCUMENTS = 8
+SHOWN_LETTERS = 60
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,8 @@ class Case:
 
     @cached_property
     def _table(self) -> Array:
-        rows = [text.split() for _, text in self.documents]
-        return np.array([[row.count(term) for term in self.terms] for row in rows], np.float32)
+        rows = [Counter(text.split()) for _, text in self.documents]
+        return np.array([[row[term] for term in self.terms] for row in rows], np.float32)
 
     def counts(self) -> Matrix:
         """A new matrix each time, since the component under test may change it."""
@@ -44,7 +46,10 @@ class Case:
         return replace(self, documents=tuple(zip(labels, texts, strict=True)))
 
     def __str__(self) -> str:
-        lines = [f"  {label}: {text!r}" for label, text in self.documents[:SHOWN_DOCUMENTS]]
+        lines = [
+            f"  {label}: {text[:SHOWN_LETTERS]!r}"
+            for label, text in self.documents[:SHOWN_DOCUMENTS]
+        ]
         if (more := len(self.documents) - len(lines)) > 0:
             lines.append(f"  and {more} more like these")
         return "\n".join(["on these documents:", *lines])
@@ -60,6 +65,13 @@ UNEVEN = Case.of(
 )
 MANY_CLASSES = Case(
     tuple((f"class{n % 40}", f"own{n % 40} odd{n % 2} third{n % 3}") for n in range(90))
+)
+# A formula that keeps its best thousands of terms changes nothing in a small vocabulary.
+LARGE = Case(
+    tuple(
+        (f"class{n % 3}", " ".join(f"w{term}" for term in range(0, 24_000, n + 1)))
+        for n in range(8)
+    )
 )
 MULTI_LABEL = Case(
     (

@@ -1,7 +1,6 @@
 """Checks for schemes and selectors, both of which learn a value for each term."""
 
 from dataclasses import replace
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -9,10 +8,12 @@ from scipy import sparse
 
 from tclf.base.arrays import Array
 from tclf.base.component import clone
+from tclf.base.errors import Unsuitable
 from tclf.base.labels import Labels
-from tclf.features.selection import Selector
+from tclf.features.pooling import evaluate, is_termwise
+from tclf.features.selection import SchemeSelector, Selector
 from tclf.features.training import TrainingSet
-from tclf.features.weighting import Weighting
+from tclf.features.weighting import SCHEME_FORMULAS, Weighting, check_spelling
 from tclf.testing import corpora
 from tclf.testing.corpora import Case, require_same, require_untouched
 from tclf.testing.running import Check, Fault
@@ -24,13 +25,19 @@ _AWKWARD = {
     "copes with 40 classes": corpora.MANY_CLASSES,
     "copes with several labels on a document": corpora.MULTI_LABEL,
 }
-CASES = list(_AWKWARD.values())
+CASES = [*_AWKWARD.values(), corpora.LARGE]
+_BLOCKS = 20
+_SEEDS = {"seed", "random_state"}
 _SMALL = [corpora.ONE_CLASS, corpora.UNEVEN]
 
 
 def _fitted(scheme: Weighting, case: Case, counts: Any = None) -> Weighting:
     counts = case.counts() if counts is None else counts
     return clone(scheme).set_params(positive=None).fit(counts, case.labels())
+
+
+def _training(case: Case) -> TrainingSet:
+    return TrainingSet(case.counts(), Labels.of(case.labels()))
 
 
 def _dense(matrix: Any) -> Array:
@@ -40,8 +47,10 @@ def _dense(matrix: Any) -> Array:
 def _values(component: Any, trained_on: Case, case: Case | None = None) -> Array:
     """A selector's scores, or a scheme's weights for the documents of `case`."""
     if isinstance(component, Selector):
-        training = TrainingSet(trained_on.counts(), Labels.of(trained_on.labels()))
-        return training.rank(clone(component), Weighting()).scores
+        selector = clone(component)
+        if isinstance(selector, SchemeSelector):
+            selector.scheme.positive = None
+        return _training(trained_on).rank(selector, Weighting()).scores
     weights = _dense(_fitted(component, trained_on).transform((case or trained_on).counts()))
     if not np.isfinite(weights).all():
         raise Fault("transform gave NaN or infinity")
@@ -64,14 +73,10 @@ def _unmoved(component: Any, case: Case, variant: Case, change: str) -> None:
 
 
 def _spelling(component: Any, case: Case) -> None:
-    """A misspelt method overrides nothing, and would leave plain counts without a word."""
-    base = Selector if isinstance(component, Selector) else Weighting
-    formulas = [name for name in vars(base) if name.endswith(("_weights", "_scores"))]
-    unused = [name for name in formulas if getattr(type(component), name) is getattr(base, name)]
-    if len(unused) == len(formulas):
-        for name in sorted(set(dir(type(component))) - set(dir(base))):
-            if callable(getattr(component, name)) and (near := get_close_matches(name, unused)):
-                raise Fault(f"tclf never calls {name}; did you mean {near[0]}?")
+    if isinstance(component, Selector):
+        check_spelling(component, Selector, ["term_scores", "weighted_scores"])
+    else:
+        check_spelling(component, Weighting, SCHEME_FORMULAS)
 
 
 def _inputs(component: Any, case: Case) -> None:
@@ -99,6 +104,8 @@ def _names(component: Any, case: Case) -> None:
 
 
 def _order(component: Any, case: Case) -> None:
+    if getattr(component, "learns", False) and _SEEDS & component.get_params().keys():
+        raise Unsuitable("it learns from seeded draws, which fall on other documents in reverse")
     backwards = replace(case, documents=case.documents[::-1])
     _unmoved(component, case, backwards, "with the documents, and so the classes, in reverse")
 
@@ -124,26 +131,42 @@ def _batch(scheme: Weighting, case: Case) -> None:
     _compare(together, np.vstack(alone), case, "with each document transformed by itself")
 
 
+def _termwise(component: Any, case: Case) -> None:
+    """A sum, a maximum or a rank over terms shows when the terms are given apart."""
+    owner = component.scheme if isinstance(component, SchemeSelector) else component
+    if not is_termwise(owner):
+        return
+    formula = owner.term_scores if isinstance(owner, Selector) else owner.term_weights
+    stats = _training(case).stats
+    size = max(len(case.terms) // _BLOCKS, 1)
+    blocks = [evaluate(formula, stats[at : at + size]) for at in range(0, len(case.terms), size)]
+    require_same(
+        evaluate(formula, stats),
+        np.concatenate(blocks, axis=-1),
+        "it has termwise = True, but with the terms given in blocks",
+        lambda *position: f"the value of {case.terms[position[-1]]!r}",
+    )
+
+
 def _engine(scheme: Weighting, case: Case) -> None:
-    """Comparisons never call `fit` or `transform`, so what is put there would be lost."""
-    own = _dense(_fitted(scheme, case).transform(case.counts()))
-    plain = Weighting.fit(clone(scheme).set_params(positive=None), case.counts(), case.labels())
-    change = "tclf calls term_weights and local_weights, not fit or transform; without those"
-    _compare(own, _dense(Weighting.transform(plain, case.counts())), case, change)
+    scheme.check_methods()
 
 
 SELECTOR_CHECKS = [
     Check("spells its methods right", _spelling, only=CASES[:1]),
-    Check("leaves its inputs unchanged", _inputs, blocking=True),
+    Check("leaves its inputs unchanged", _inputs, blocking=True, only=list(_AWKWARD.values())),
     *(Check(name, _values, blocking=True, only=[case]) for name, case in _AWKWARD.items()),
     Check("gives the same result twice", _repeatable, blocking=True, only=_SMALL),
     Check("ignores the names of classes", _names, only=_SMALL),
-    Check("ignores the order of documents and classes", _order, only=[*_SMALL, CASES[-1]]),
+    Check(
+        "ignores the order of documents and classes", _order, only=[*_SMALL, corpora.MULTI_LABEL]
+    ),
+    Check("treats terms separately if it says it does", _termwise, only=[*_SMALL, corpora.LARGE]),
 ]
 SCHEME_CHECKS = [
     *SELECTOR_CHECKS,
     Check("ignores labels if it says it is unsupervised", _supervision, only=_SMALL),
     Check("keeps the matrix sparse", _sparse, only=_SMALL),
     Check("ignores the other documents of a batch", _batch, only=_SMALL),
-    Check("gives a comparison the weights that transform gives", _engine, only=_SMALL),
+    Check("leaves fit and transform to tclf", _engine, only=CASES[:1]),
 ]

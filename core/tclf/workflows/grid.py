@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 from tclf.base.choices import parse_ngrams
 from tclf.base.errors import InputError
-from tclf.base.labels import positive_number
 from tclf.base.registry import Registry
 from tclf.corpus.corpus import Corpus
 from tclf.features.preparation import Terms
-from tclf.features.selection import USUAL_SELECTORS, Cut
+from tclf.features.selection import USUAL_SELECTORS, Cut, check_positive
 from tclf.features.specs import Spec, choose, choose_many, parameter_key
 from tclf.learning.setup import Setup
 from tclf.learning.tuning import variants_of
@@ -46,7 +45,7 @@ def term_setups(
     for (tokenizer, terms, term_axes), (scheme, scheme_axes), selection, classifier in product(
         _preparations(experiment, registry),
         _schemes(experiment, registry, corpus),
-        _selections(experiment, registry),
+        _selections(experiment, registry, corpus),
         classifiers,
     ):
         unnormalised = scheme.component.row_norm() != "l2"
@@ -126,8 +125,7 @@ def _schemes(
         if corpus.labels.multilabel:
             defaults["pooling"] = defaults["pooling"] or "per-class"
         for spec in _named_schemes(experiment, registry, defaults):
-            if spec.component.positive is not None:
-                positive_number(corpus.labels.names, spec.component.positive)
+            check_positive(spec.component, corpus.labels.names)
             axes = {axis: getattr(spec.component, axis) for axis in varied}
             found.setdefault(spec.label, {}).setdefault(tuple(axes.values()), (spec, axes))
     return [pair for same in found.values() for pair in same.values()]
@@ -174,7 +172,7 @@ def _inline(settings: Mapping[str, Any]) -> str:
     return "".join(f":{key}={value}" for key, value in settings.items())
 
 
-def _selections(experiment: Experiment, registry: Registry) -> Iterator[_Selection]:
+def _selections(experiment: Experiment, registry: Registry, corpus: Corpus) -> Iterator[_Selection]:
     whole = Cut(normalise_first=experiment.order == "weight-normalise-select")
     limits = {"features": experiment.features, "threshold": experiment.thresholds}
     for kind in limits.keys() & experiment.tune:
@@ -190,6 +188,7 @@ def _selections(experiment: Experiment, registry: Registry) -> Iterator[_Selecti
             continue
         named = experiment.selectors or USUAL_SELECTORS[kind]
         for selector in choose_many("selectors", named, registry):
+            check_positive(selector.component, corpus.labels.names)
             cuts = [whole._replace(selector=selector.component, **{kind: at}) for at in values]
             if is_tuned:
                 yield _Selection(selector, [({kind: getattr(cut, kind)}, cut) for cut in cuts])
