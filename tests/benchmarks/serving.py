@@ -100,17 +100,24 @@ def run(data, scratch):
         train, test = (data / name / f"{part}.jsonl.gz" for part in ("train", "test"))
         texts = peers.read(str(test))[0]
         if name not in theirs:
-            theirs[name] = measure([sys.executable, __file__, train], texts, PEER_REQUESTS)
-            rows.append({"case": f"{name}, scikit-learn"} | theirs[name])
+            theirs[name] = {}
+            for calls in ("alone", "gathered"):
+                peer = measure([sys.executable, __file__, train, calls], texts, PEER_REQUESTS)
+                theirs[name][calls] = peer["requests/s"]
+                rows.append({"case": f"{name}, scikit-learn, {calls}"} | peer)
         process(*TCLF, "train", train, *settings, "-o", scratch / "model")
         ours = measure([*TCLF, "serve", scratch / "model", "--port", 0], texts, count)
-        ratio = ours["requests/s"] / theirs[name]["requests/s"]
-        rows.append({"case": f"{name}, {case}"} | ours | {"ratio": ratio})
+        ratios = {f"× {calls}": ours["requests/s"] / rate for calls, rate in theirs[name].items()}
+        rows.append({"case": f"{name}, {case}"} | ours | ratios)
     return rows
 
 
-def serve_the_peer(train):
-    """It gives labels alone, so it is spared the probabilities that tclf works out."""
+def serve_the_peer(train, calls):
+    """It gives labels alone, so it is spared the probabilities that tclf works out.
+
+    "alone" calls the pipeline once for each request, as a usual FastAPI service does. "gathered"
+    lets it gain, as tclf's models do, from requests that share a call.
+    """
     from tclf.serve.messages import RequestLimits
     from tclf.serve.running import run_server
 
@@ -118,7 +125,8 @@ def serve_the_peer(train):
         predict = peers.fit_sklearn(*peers.read(str(path)))
 
         def records(texts, *options):
-            return [{"label": label} for label in predict(texts).tolist()]
+            batches = [texts] if calls == "gathered" else [[text] for text in texts]
+            return [{"label": label} for batch in batches for label in predict(batch).tolist()]
 
         return SimpleNamespace(records=records)
 
@@ -127,4 +135,4 @@ def serve_the_peer(train):
 
 
 if __name__ == "__main__":
-    serve_the_peer(Path(sys.argv[1]))
+    serve_the_peer(Path(sys.argv[1]), sys.argv[2])

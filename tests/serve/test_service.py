@@ -135,12 +135,26 @@ def test_a_new_file_is_served_with_no_request_dropped_and_a_broken_one_is_not(
     assert statuses.result() == {200}
 
 
-def test_a_failing_model_does_not_put_the_text_in_the_log(service, caplog):
-    def records(texts, *options):
-        raise KeyError(texts[0])
+def test_requests_share_a_call_but_not_an_answer_or_a_failure(service, caplog):
+    calls = []
 
-    watched = WatchedFile(service.model, lambda path: SimpleNamespace(records=records))
-    client = httpx.AsyncClient(transport=httpx.ASGITransport(create_app(watched, LIMITS)))
-    response = asyncio.run(client.post("http://localhost/predict", json={"texts": ["private"]}))
-    assert response.status_code == 500
-    assert "KeyError" in caplog.text and "private" not in caplog.text + response.text
+    def records(texts, top_k, *options):
+        calls.append(texts)
+        if "private" in texts:
+            raise KeyError(texts)
+        return [{"label": f"{text} {top_k}"} for text in texts]
+
+    async def together(*queries):
+        watched = WatchedFile(service.model, lambda path: SimpleNamespace(records=records))
+        client = httpx.AsyncClient(transport=httpx.ASGITransport(create_app(watched, LIMITS)))
+        asked = (client.post("http://localhost/predict", json=query) for query in queries)
+        return await asyncio.gather(*asked)
+
+    queries = {"texts": ["a", "b"]}, {"texts": ["c"], "top_k": 2}, {"texts": ["d"]}
+    labels = [[one["label"] for one in reply.json()] for reply in asyncio.run(together(*queries))]
+    assert labels == [["a None", "b None"], ["c 2"], ["d None"]]
+    assert sorted(calls) == [["a", "b", "d"], ["c"]]
+
+    failed, answered = asyncio.run(together({"texts": ["private"]}, {"texts": ["a"]}))
+    assert (failed.status_code, answered.json()) == (500, [{"label": "a None"}])
+    assert "KeyError" in caplog.text and "private" not in caplog.text + failed.text

@@ -18,6 +18,7 @@ from fastapi_offline import FastAPIOffline
 from tclf.base.errors import InputError
 from tclf.model.explaining import class_number
 from tclf.model.model import Model
+from tclf.serve.gathering import Gatherer
 from tclf.serve.messages import (
     MOST_CHARACTERS_EXPLAINED,
     MOST_TEXTS_EXPLAINED,
@@ -48,10 +49,10 @@ def create_app(watched: WatchedFile, limits: RequestLimits) -> FastAPI:
         # Otherwise the page would send its address to a public validator.
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
     )
-    threads = CapacityLimiter(_SLOW_AT_ONCE)
+    threads, gatherer = CapacityLimiter(_SLOW_AT_ONCE), Gatherer(watched)
 
     async def respond(texts: list[str], answer: Callable[[], Any]) -> Response:
-        if len(texts) <= _QUICK_TEXTS and sum(map(len, texts)) <= _QUICK_CHARACTERS:
+        if _is_quick(texts):
             return _answered(answer)
         return await to_thread.run_sync(_answered, answer, limiter=threads)
 
@@ -61,10 +62,10 @@ def create_app(watched: WatchedFile, limits: RequestLimits) -> FastAPI:
         query, model = await read_query(request, PredictQuery, limits), watched.current.model
         if len(query.texts) > limits.texts:
             raise too_large(f"A request may hold {limits.texts:,} texts. Send fewer at a time.")
-        return await respond(
-            query.texts,
-            lambda: model.records(query.texts, query.top_k, query.min_probability, query.explain),
-        )
+        options = query.top_k, query.min_probability, query.explain
+        if _is_quick(query.texts) and (records := await gatherer.records(query.texts, options)):
+            return _json(records)
+        return await respond(query.texts, lambda: model.records(query.texts, *options))
 
     @app.post("/explain", **described(ExplainQuery))
     async def explain(request: Request) -> Response:
@@ -95,6 +96,14 @@ def create_app(watched: WatchedFile, limits: RequestLimits) -> FastAPI:
     return app
 
 
+def _is_quick(texts: list[str]) -> bool:
+    return len(texts) <= _QUICK_TEXTS and sum(map(len, texts)) <= _QUICK_CHARACTERS
+
+
+def _json(content: Any) -> Response:
+    return Response(json.dumps(content), media_type="application/json")
+
+
 def _texts_to_explain(query: ExplainQuery) -> list[str]:
     if (query.text is None) == (query.texts is None):
         raise unprocessable('Give either "text" or "texts".')
@@ -115,7 +124,7 @@ def _explained(model: Model, query: ExplainQuery, texts: list[str]) -> Any:
 
 def _answered(answer: Callable[[], Any]) -> Response:
     try:
-        return Response(json.dumps(answer()), media_type="application/json")
+        return _json(answer())
     except InputError as error:
         raise unprocessable(str(error)) from None
     except (
