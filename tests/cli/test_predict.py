@@ -3,8 +3,13 @@
 import csv
 import io
 import json
+import subprocess
+import sys
+from datetime import datetime
+from unittest.mock import ANY
 
 import openpyxl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -13,6 +18,7 @@ from model.tickets import LABELS, NEW, TAGS, TEXTS
 from synthetic import write_csv
 from tclf.base.errors import InputError
 from tclf.corpus.table import Column
+from tclf.model import leading
 from tclf.model.storage import read_model
 from tclf.report import streaming
 
@@ -136,3 +142,71 @@ def test_the_terminal_gets_one_plain_line_a_row(predict, monkeypatch):
         "--format", "table", stdin=("\x1b[2J password " * 20 + "\n\nrefund\n").encode()
     ).out
     assert (len(out.splitlines()), max(map(len, out.splitlines())), "\x1b" in out) == (5, 60, False)
+
+
+def test_keep_all_hands_back_a_workbook(predict, tmp_path):
+    table = [
+        ("id", "text", "note", "note", "opened", "amount", "paid"),
+        ("007", " my password ", "=1+1", None, datetime(2024, 2, 29, 9, 30), 12.5, True),
+        (8, None, "-", "b", datetime(2024, 3, 1), 3, False),
+    ]
+    book = openpyxl.Workbook()
+    for row in table:
+        book.active.append(row)
+    book.active["C2"].data_type = "s"
+    book.save(tmp_path / "in.xlsx")
+    assert predict(tmp_path / "in.xlsx", "--keep", "all", "-o", tmp_path / "out.xlsx").out == ""
+    written = list(openpyxl.load_workbook(tmp_path / "out.xlsx", data_only=True).active.values)
+    assert repr([row[:-2] for row in written]) == repr(table)
+    assert [row[-2] for row in written] == ["label", "account", ANY]
+
+
+def test_keep_all_hands_back_parquet(predict, tmp_path):
+    columns = {"id": pa.array([1, None], "int16"), "text": ["zzzzqq", None], "tags": [["a"], []]}
+    pq.write_table(table := pa.table(columns), tmp_path / "in.parquet")
+    predict(
+        tmp_path / "in.parquet",
+        "--keep",
+        "all",
+        "--min-probability",
+        0.5,
+        "-o",
+        tmp_path / "out.parquet",
+    )
+    written = pq.read_table(tmp_path / "out.parquet")
+    assert written.select(table.column_names).equals(pq.read_table(tmp_path / "in.parquet"))
+    assert written["label"].equals(pa.chunked_array([[None, None]], pa.string()))
+
+
+def test_keep_all_hands_back_json(predict):
+    record = {"id": 2**60 + 1, "text": "my password", "meta": {"a": [1, None]}, "x": 1.0, "y": None}
+    out = predict(
+        "--keep", "all", "--format", "jsonl", stdin=json.dumps(record).encode() + b"\n"
+    ).out
+    assert out.startswith(json.dumps(record)[:-1] + ', "label": "account"')
+
+
+def test_a_small_input_needs_no_compiler(model, tmp_path):
+    data = write_csv(tmp_path / "d.csv", id=range(len(NEW)), text=NEW)
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "tclf",
+        "predict",
+        model,
+        data,
+        "--explain",
+    ]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "numpy" in imported and not {"numba", "scipy", "sklearn"} & imported
+
+
+def test_other_processes_find_the_same_words(model, predict, tmp_path, monkeypatch):
+    texts = NEW * 6
+    data = write_csv(tmp_path / "d.csv", id=range(len(texts)), text=texts)
+    monkeypatch.setattr(leading, "SECONDS_BEFORE_PROCESSES", 1e-9)
+    found = json.loads(predict(data, "--explain", "--jobs", 2, "--format", "json").out)
+    assert found == read_model(model).records(texts, explain=True)

@@ -3,6 +3,7 @@
 import logging
 import sys
 from contextlib import nullcontext
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,6 +14,7 @@ from tclf.base.progress import progress
 from tclf.cli import options
 
 log = logging.getLogger("tclf")
+_BATCHES_AHEAD = 4
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file that `tclf train` wrote.")]
 
 
@@ -88,6 +90,10 @@ def predict(
     )
     answers = Answers(trained, chosen, top_k, min_probability, explain, jobs)
     has_an_end = Path(data).is_file() or Path(data).is_dir()
+    if has_an_end:
+        ahead = list(islice(batches, _BATCHES_AHEAD))
+        trained.expect(sum(texts.nbytes for texts, _ in ahead))
+        batches = chain(ahead, batches)
     # A bar would break into rows on the screen, and a pipe may just be waiting.
     watched = output or (has_an_end and not sys.stdout.isatty())
     with progress("Texts labelled") if watched else nullcontext(None) as labelled:

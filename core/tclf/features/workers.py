@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from tclf.corpus.texts import TextChunk, Texts
@@ -66,7 +67,8 @@ def in_processes(function: Callable[[TextChunk], T], texts: Texts, jobs: int | N
         yield result
         # The first shard's time may be that of loading or compiling.
         if len(paces) == 2 and min(paces) * left > PROCESS_SECONDS and cores(jobs) > 1:
-            yield from _in_pool(function, parts, cores(jobs))
+            with process_map(function, cores(jobs)) as spread:
+                yield from spread(parts)
 
 
 def run_all(function: Callable[[Any], None], items: Iterable[Any], threads: int) -> None:
@@ -85,17 +87,21 @@ def shards(texts: Texts, nbytes: int, rows: int = sys.maxsize) -> Iterator[TextC
             yield from (shard.span(start, start + rows) for start in range(0, size, rows))
 
 
-def _in_pool(function: Any, parts: Iterable[TextChunk], workers: int) -> Iterator[Any]:
+@contextmanager
+def process_map(function: Any, workers: int) -> Iterator[Callable[[Iterable[Any]], Iterator[Any]]]:
+    """Gives `map` of the function, in other processes if there are any and it can be sent there."""
     from joblib.externals.loky import ProcessPoolExecutor
     from joblib.externals.loky.backend.reduction import dumps
 
     try:
         dumps(function)
     except (pickle.PicklingError, TypeError):  # It holds a lock, a connection or the like.
-        yield from map(function, parts)
+        workers = 1
+    if workers == 1:
+        yield partial(map, function)
         return
     with ProcessPoolExecutor(workers, initializer=_receive, initargs=(function,)) as pool:
-        yield from in_order(pool, _call_received, parts, workers)
+        yield partial(in_order, pool, _call_received, workers=workers)
 
 
 def _receive(function: Any) -> None:
@@ -103,8 +109,8 @@ def _receive(function: Any) -> None:
     _received.append(function)
 
 
-def _call_received(shard: TextChunk) -> Any:
-    return _received[0](shard)
+def _call_received(item: Any) -> Any:
+    return _received[0](item)
 
 
 def in_order(pool: Executor, function: Any, items: Iterable[Any], workers: int) -> Iterator[Any]:

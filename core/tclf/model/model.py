@@ -63,6 +63,11 @@ class Model(PortableModel):
 
         return in_parts(self, self._judge_chunk, texts, jobs)
 
+    def expect(self, nbytes: int) -> None:
+        """Be told that so much text is coming, so that NumPy need not make a slow start on it."""
+        if nbytes * len(self.views) > WORTH_LOADING:
+            import tclf.model.accelerating  # noqa: F401 (Once loaded, the kernels are used.)
+
     def warm(self) -> None:
         """Do now whatever would otherwise delay some later answer."""
         for view in self.views:

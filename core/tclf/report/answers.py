@@ -1,6 +1,6 @@
 """A model's answers as columns beside the user's own: one row out for each row in."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -11,6 +11,7 @@ from tclf.base.arrays import Array
 from tclf.base.progress import Progress
 from tclf.corpus.table import Column
 from tclf.corpus.texts import Texts
+from tclf.model.leading import Words, word_finder
 from tclf.model.model import Model
 from tclf.report.writers.records import SpelledJson, json_objects
 from tclf.runtime.judging import DIGITS, Judgement
@@ -34,16 +35,19 @@ class Answers:
     def beside(
         self, batches: Iterable[tuple[Texts, list[Column]]], labelled: Progress | None = None
     ) -> Iterator[list[Column]]:
-        for texts, kept in batches:
-            if self.format == "table" and all(column.name != "text" for column in kept):
-                kept = [*kept, Column("text", list(texts))]
-            answers = self._columns(texts)
-            if labelled:
-                labelled.advance(len(texts))
-            ours = {column.name for column in answers}
-            yield [*_out_of_the_way(kept, ours), *answers]
+        with word_finder(self.model, self.jobs) as leading_words:
+            for texts, kept in batches:
+                if self.format == "table" and all(column.name != "text" for column in kept):
+                    kept = [*kept, Column("text", list(texts))]
+                answers = self._columns(texts, leading_words)
+                if labelled:
+                    labelled.advance(len(texts))
+                ours = {column.name for column in answers}
+                yield [*_out_of_the_way(kept, ours), *answers]
 
-    def _columns(self, texts: Texts) -> list[Column]:
+    def _columns(
+        self, texts: Texts, leading_words: Callable[[list[str], Array], Words]
+    ) -> list[Column]:
         labels: list[Any] = []
         chances: list[Any] = []
         ranks = min(max(self.top_k or 0, int(self.explain)), len(self.model.classes))
@@ -60,7 +64,7 @@ class Answers:
         if self.top_k:
             columns += self._ranked(np.vstack(best), np.vstack(best_chances))
         if self.explain:
-            words = self.model.leading_words(list(texts), np.vstack(best)[:, 0])
+            words = leading_words(list(texts), np.vstack(best)[:, 0])
             flat = self.format not in _WITH_LISTS
             columns.append(Column("words", list(map(", ".join, words)) if flat else words))
         return columns

@@ -11,6 +11,7 @@ DIGITS = 6
 DOUBT = 1e-6
 """What is left of the scores of a text with no known word: enough to keep the classes in order."""
 ABSTAINS = -1
+_QUICKER_THAN_SORTING = 16
 Places = tuple[np.ndarray, np.ndarray]
 
 
@@ -112,7 +113,13 @@ class Judgement:
 
     def top(self, count: int) -> tuple[np.ndarray, np.ndarray]:
         """The likeliest classes of each text, and their probabilities."""
-        best = np.argsort(-self.scores, 1, kind="stable")[:, :count]
+        if count < min(len(self.classes), _QUICKER_THAN_SORTING):
+            left, best = self.scores.copy(), np.empty((len(self), count), int)
+            for rank in range(count):
+                best[:, rank] = left.argmax(1)
+                left[np.arange(len(self)), best[:, rank]] = -np.inf
+        else:
+            best = np.argsort(-self.scores, 1, kind="stable")[:, :count]
         return best, np.take_along_axis(self.probabilities, best, 1)
 
     def records(self, top_k: int | None, min_probability: float | None) -> list[dict[str, Any]]:

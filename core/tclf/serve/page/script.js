@@ -57,12 +57,11 @@ function showInstead(message) {
 function showLabel(answer, explanation) {
   const labels = [answer.label ?? []].flat();
   const answered = labels.length > 0;
-  const reason = explanation.contributions.length
-    ? "The model is not sure enough of any class."
-    : "The model knows no word of this text.";
+  let caveat = answered ? "" : "The model is not sure enough of any class.";
+  if (!explanation.contributions.length) caveat = "The model knows no word of this text.";
   byId("label").textContent = answered ? labels.join(", ") : "No label";
   byId("probability").textContent = answered ? [answer.probability].flat().map(percent).join(", ") : "";
-  byId("why").textContent = answered ? "" : reason;
+  byId("why").textContent = caveat;
 }
 
 function showWords({ text, words, label }) {
