@@ -47,10 +47,14 @@ def test_the_kernels_find_the_same_terms_in_the_same_order(tokenizer):
     tokenizer = as_tokenizer(tokenizer).set_params(stop_words=["The"])
     finder = tokenizer.finder()
     for text in ODD:
-        terms, places = finder.terms(text), finder.places(text)
-        assert terms == tokenizer(text), ascii(text)
+        [terms], places = finder.located([text])
+        assert terms == finder.terms(text) == tokenizer(text), ascii(text)
         assert len(places) == len(terms)
         assert all(0 <= start < end <= len(text) for start, end in places), ascii(text)
+    some = ODD[:60]
+    starts = np.cumsum([0, *map(len, some[:-1])])
+    alone = [finder.located([text])[1] + start for text, start in zip(some, starts, strict=True)]
+    assert np.array_equal(finder.located(some)[1], np.vstack(alone))
 
 
 @pytest.mark.parametrize("size", [1, 2, 5, 16, -1, -2, -5, -16])
@@ -96,7 +100,8 @@ def test_searching_for_terms_finds_what_the_index_does():
 def located(tokenizer, text):
     tokenizer = tclf.create("tokenizers", tokenizer) if isinstance(tokenizer, str) else tokenizer
     finder = as_tokenizer(tokenizer).finder()
-    pairs = zip(finder.places(text), finder.terms(text), strict=True)
+    [terms], places = finder.located([text])
+    pairs = zip(places, terms, strict=True)
     return [(text[start:end], term) for (start, end), term in pairs]
 
 

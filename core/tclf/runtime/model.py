@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -47,20 +48,22 @@ class View:
 
     def occurrences(
         self, texts: Sequence[str], numbers: np.ndarray
-    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each text, the place of each occurrence of a known term, and what it adds."""
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Where each known term occurs in the texts laid end to end, and what it adds there."""
         parts = [excerpt(text, self.excerpt) for text in texts]
-        found = list(map(self.finder.terms, parts))
-        counts = self.terms.count(found)
-        columns = counts.indices.tolist()
-        each = (self.contributions(counts, numbers) / counts.data).tolist()
-        for row, (text, part, terms) in enumerate(zip(texts, parts, found, strict=True)):
-            own = slice(counts.indptr[row], counts.indptr[row + 1])
-            adds = dict(zip(columns[own], each[own], strict=True))
-            shares = np.array(list(map(adds.get, self.terms.columns(terms))), float)
-            places = np.array(self.finder.places(part), np.int64).reshape(-1, 2)
-            known, skipped = ~np.isnan(shares), len(text) - len(part) if self.excerpt < 0 else 0
-            yield places[known] + skipped, shares[known]
+        found, places = self.finder.located(parts)
+        columns = np.array(list(self.terms.columns(list(chain.from_iterable(found)))), float)
+        known = ~np.isnan(columns)
+        rows = np.arange(len(texts)).repeat(list(map(len, found)))[known]
+        width = max(len(self.terms), 1)
+        cells = rows * width + columns[known].astype(int)
+        entries, entry, times = np.unique(cells, return_inverse=True, return_counts=True)
+        indptr = entries.searchsorted(np.arange(len(texts) + 1) * width)
+        counts = TermCounts(indptr, (entries % width).astype(np.int32), times.astype(np.float32))
+        unread = np.array([len(text) - len(part) for text, part in zip(texts, parts, strict=True)])
+        skipped = np.cumsum(unread) if self.excerpt < 0 else np.cumsum(unread) - unread
+        shares = self.contributions(counts, numbers) / times
+        return places[known] + skipped[rows, None], shares[entry]
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,11 +190,9 @@ class PortableModel:
         return Judgement(self.classes, self.decision, self.calibration, scores, unknown)
 
     def _words(self, texts: Sequence[str], numbers: np.ndarray) -> list[list[Word]]:
-        firsts, places, shares = np.cumsum([0, *map(len, texts[:-1])]), [], []
-        for view in self.views:
-            for first, (own, adds) in zip(firsts, view.occurrences(texts, numbers), strict=True):
-                places.append(own + first)
-                shares.append(adds)
+        places, shares = zip(
+            *(view.occurrences(texts, numbers) for view in self.views), strict=True
+        )
         return words_of(texts, np.concatenate(places), np.concatenate(shares))
 
 

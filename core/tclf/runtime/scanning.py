@@ -58,16 +58,24 @@ class TokenFinder:
         normal = self._normalised(text)
         return [normal[start:end] for start, end in self._spans(normal)]
 
-    def origins(self, text: str) -> list[list[Span]]:
-        """For each token, the range of the text that each of its characters came from."""
+    def located(self, text: str) -> tuple[list[str], list[Span], list[Span] | None]:
+        """The tokens, their ranges of the normalised text, and `_origins` of that."""
+        normal = self._normalised(text)
+        spans = self._spans(normal)
+        return [normal[start:end] for start, end in spans], spans, self._origins(text)
+
+    def _origins(self, text: str) -> list[Span] | None:
+        """The range of the text that each normalised character came from. None if none moved."""
         origins: list[Span] = []
         done = 0
         for start, end in self._clusters(text):
             origins += zip(range(done, start), range(done + 1, start + 1), strict=True)
             origins += self._cluster_origins(text, start, end)
             done = end
+        if not done:
+            return None
         origins += zip(range(done, len(text)), range(done + 1, len(text) + 1), strict=True)
-        return [origins[start:end] for start, end in self._spans(self._normalised(text))]
+        return origins
 
     def _normalised(self, text: str) -> str:
         pieces, done = list[str](), 0

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .placing import TokenSpans, term_places
 from .rules import TokenRules
 from .scanning import Remembered, Span, TokenFinder
 
@@ -53,7 +54,26 @@ class TermFinder:
 
     def terms(self, text: str) -> list[str]:
         tokens = [token for token in self._tokens(text) if token not in self.stop_words]
-        tokens = self._refined(tokens)
+        return self._terms_of(self._refined(tokens))
+
+    def located(self, texts: Sequence[str]) -> tuple[list[list[str]], np.ndarray]:
+        """Each text's terms, and their starts and ends in the texts laid end to end."""
+        terms, found = [], []
+        for text in texts:
+            if self.split:
+                tokens = self._tokens(text)
+                spans, origins = _searched(tokens, text)
+            else:
+                tokens, spans, origins = self._finder.located(text)
+            if self.stop_words:
+                kept = [n for n, token in enumerate(tokens) if token not in self.stop_words]
+                tokens, spans = [tokens[n] for n in kept], [spans[n] for n in kept]
+            tokens = self._refined(tokens)
+            terms.append(self._terms_of(tokens))
+            found.append(TokenSpans(spans, list(map(len, tokens)), origins))
+        return terms, term_places(texts, found, self.unit, self.ngrams)
+
+    def _terms_of(self, tokens: list[str]) -> list[str]:
         if self.unit == "tokens" and self.ngrams == (1, 1):
             return tokens
         if self.unit == "tokens":
@@ -61,29 +81,6 @@ class TermFinder:
         if self.unit == "characters":
             return list(self._runs(" ".join(tokens)))
         return list(chain.from_iterable(map(self._within.__getitem__, tokens)))
-
-    def places(self, text: str) -> list[Span]:
-        """For each of `terms(text)`, the start and end of what was written."""
-        tokens = self._tokens(text)
-        origins = _searched(tokens, text) if self.split else self._finder.origins(text)
-        kept = [n for n, token in enumerate(tokens) if token not in self.stop_words]
-        origins = [origins[number] for number in kept]
-        if self.unit == "tokens":
-            return self._covered([(own[0][0], own[-1][1]) for own in origins])
-        # A space takes no room: it begins where the next token does, and ends with the last.
-        rows = []
-        for token, own in zip(self._refined([tokens[n] for n in kept]), origins, strict=True):
-            own = own[: len(token)] + own[-1:] * (len(token) - len(own))
-            start, end = (own[0][0], own[-1][1]) if own else (0, len(text))
-            rows.append([(start, start + 1), *own, (end - 1, end)])
-        if self.unit != "characters":
-            return list(chain.from_iterable(map(self._covered, rows)))
-        joined: list[Span] = []
-        for before, *own, after in rows:
-            if joined:
-                joined[-1] = before[0], joined[-1][1]
-            joined += *own, after
-        return self._covered(joined[:-1])
 
     def _tokens(self, text: str) -> list[str]:
         return list(self.split(text)) if self.split else self._finder.tokens(text)
@@ -98,10 +95,6 @@ class TermFinder:
             low = min(low, len(row))  # A token too short for any n-gram stands whole.
         cuts = _short_cuts if len(row) < _SHORT_ROW else _cuts
         return map(row.__getitem__, cuts(len(row), low, high))
-
-    def _covered(self, units: list[Span]) -> list[Span]:
-        spans = ((run[0][0], run[-1][1]) for run in self._runs(units))
-        return [(min(start, end - 1), end) for start, end in spans]
 
     @cached_property
     def _finder(self) -> TokenFinder:
@@ -201,14 +194,15 @@ def _short_cuts(size: int, low: int, high: int) -> Iterable[slice]:
     return list(_cuts(size, low, high))
 
 
-def _searched(tokens: list[str], text: str) -> list[list[Span]]:
+def _searched(tokens: list[str], text: str) -> tuple[list[Span], list[Span] | None]:
     """Where each token next occurs, in any case. One that is not found stands for all the text."""
-    origins, position = [], 0
+    origins = [*((place, place + 1) for place in range(len(text))), (0, len(text))]
+    spans, position = [], 0
     for token in tokens:
         pattern = re.compile(re.escape(token), re.IGNORECASE)
         if token and (match := pattern.search(text, position, position + len(token) + _REACH)):
-            origins.append([(place, place + 1) for place in range(*match.span())])
+            spans.append(match.span())
             position = match.end()
         else:
-            origins.append([(0, len(text))])
-    return origins
+            spans.append((len(text), len(text) + 1))
+    return spans, origins
