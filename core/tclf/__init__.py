@@ -14,7 +14,7 @@ _EXPORTS = {
     "corpus.table": ["DataTable"],
     "base.errors": ["InputError", "Unsuitable"],
     "api.compare": ["compare"],
-    "api.comparison": ["Comparison"],
+    "api.comparison": ["Comparison", "load_results"],
     "features.counting": ["count_terms"],
     "features.encoder": ["Encoder"],
     "runtime.local": ["Documents"],
@@ -38,6 +38,7 @@ __all__ = sorted(_MODULES)
 if TYPE_CHECKING:
     from tclf.api.compare import compare as compare
     from tclf.api.comparison import Comparison as Comparison
+    from tclf.api.comparison import load_results as load_results
     from tclf.api.estimator import TextClassifier as TextClassifier
     from tclf.api.loading import load as load
     from tclf.base.component import Component as Component

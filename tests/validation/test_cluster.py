@@ -100,3 +100,31 @@ def test_an_unreachable_scheduler_is_a_clear_error(cli, monkeypatch):
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         done = cli("compare", "--scheduler", address)
     assert done.code == 2 and f"No Dask scheduler answers at {address}" in done.err
+
+
+def test_losing_every_copy_of_the_counts_changes_no_score(client, tmp_path):
+    """As when Dask has dropped the spare copies, and then the one holder dies."""
+    marker, home = tmp_path / "killed", os.getpid()
+    client.wait_for_workers(2)
+    workers = list(client.run(os.getpid).values())
+
+    class Fatal(tclf.Weighting):
+        def term_weights(self, stats):
+            if os.getpid() != home and not marker.exists():
+                marker.touch()
+                for worker in sorted(workers, key=lambda worker: worker == os.getpid()):
+                    os.kill(worker, signal.SIGKILL)
+            return stats.tpr
+
+    remote = tclf.compare(*corpus(), schemes=Fatal(), scheduler=client)
+    assert marker.exists() and scores(remote) == scores(tclf.compare(*corpus(), schemes=Fatal()))
+
+
+def test_auto_trains_and_is_compared_on_a_cluster_as_here(client):
+    texts, labels = corpus(90)
+    there, here = (tclf.TextClassifier(auto=True, scheduler=at) for at in (client, None))
+    chances = [model.fit(texts, labels).predict_proba(texts) for model in (there, here)]
+    assert chances[0] == pytest.approx(chances[1], abs=1e-4)
+    settings = {"schemes": "tf", "auto": True, "holdout": 0.3, "train_sizes": 40}
+    remote = tclf.compare(texts, labels, scheduler=client, **settings)
+    assert scores(remote) == scores(tclf.compare(texts, labels, **settings))

@@ -1,4 +1,4 @@
-"""`tclf.Comparison`."""
+"""`tclf.Comparison`, and loading one."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,9 +32,9 @@ class Comparison(Results):
     def save(self, folder: str | Path) -> None:
         """Writes the results, tables, figures and report page, as `--out` does."""
         from tclf.report.folder import write
-        from tclf.workflows.leaders import add_top_terms
+        from tclf.workflows.leaders import look_into_leaders
 
-        add_top_terms(self)
+        look_into_leaders(self)
         write(self, Path(folder))
 
     def render(self, format: str = "table") -> str:
@@ -48,3 +48,14 @@ class Comparison(Results):
 
     def _repr_html_(self) -> str:
         return self.render("html")
+
+
+def load_results(path: str | Path) -> Comparison:
+    """From a results.json, or the folder that holds one. No code is loaded or run.
+
+    It has every score and test, but not the texts or the predictions.
+    """
+    from tclf.workflows.restoring import restore_results
+
+    path = Path(path)
+    return Comparison.of(restore_results(path / "results.json" if path.is_dir() else path))

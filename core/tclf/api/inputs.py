@@ -39,6 +39,9 @@ def corpus_of(X: Any, y: Any, trained_on: Sequence[str] | None = None) -> Corpus
     if trained_on is not None:
         return Corpus.of(texts_in(X, trained_on), y)
     names = frame_columns(X)
+    numeric = [name for name in names if np.asarray(X[name][:1]).dtype.kind in "biufM"]
+    if numeric and len(names) > 1:
+        raise InputError(f"Give only columns of text, and leave out {some(numeric)}.")
     corpus = Corpus.of(_joined(X, names) if len(names) > 1 else X, y)
     return replace(corpus, layout={"text": list(map(str, names))}) if names else corpus
 

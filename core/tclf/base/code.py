@@ -2,12 +2,14 @@
 
 import inspect
 import sys
+import sysconfig
 from pathlib import Path
 
 import numpy as np
 import xxhash
 
-from tclf.base.registry import Entry
+from tclf.base.plugin_files import helper_files
+from tclf.base.registry import DISTRIBUTION, Entry
 
 _KNOWN_BY_VERSION = {"tclf", "numpy", "scipy", "sklearn", "numba", *sys.stdlib_module_names}
 
@@ -31,7 +33,21 @@ def source_files(entry: Entry) -> list[Path]:
         if getattr(module, "__file__", None)
         and module.__name__.split(".")[0] not in _KNOWN_BY_VERSION
     }
+    if entry.source and entry.provider.name != DISTRIBUTION:
+        # A constant, a helper's own helper or an import inside a function leaves no such trace.
+        files.update(helper_files(entry.source, [entry.source.parent, *_working_folders()]))
     return sorted(files)
+
+
+def _working_folders() -> list[Path]:
+    """Those on the import path that hold people's own code, and not installed libraries."""
+    libraries = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
+    folders = (Path(folder).resolve() for folder in sys.path)
+    return [
+        folder
+        for folder in folders
+        if folder.name != "site-packages" and not any(map(folder.is_relative_to, libraries))
+    ]
 
 
 def hash_source(file: Path) -> str:

@@ -96,6 +96,14 @@ class Component:
         return f"{type(self).__name__}({', '.join(changed)})"
 
 
+class SparseOutput:
+    """For transformers, which a pipeline's `set_output` must be able to ask."""
+
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Features stay a sparse matrix: as a data frame, a vocabulary would fill the memory."""
+        return self
+
+
 def _resolved(annotation: Any, owner: type) -> Any:
     """Under `from __future__ import annotations`, an annotation arrives as its source text."""
     if not isinstance(annotation, str):

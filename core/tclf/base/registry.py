@@ -9,14 +9,13 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib.metadata import entry_points
 from pathlib import Path
-from types import ModuleType
 from typing import Any, Literal, get_args
 
 import pluggy
 
-import tclf
 from tclf.base import hookspecs
-from tclf.base.errors import InputError, describe
+from tclf.base.errors import PLUGIN_FAULTS, InputError, describe
+from tclf.base.plugin_files import import_file
 
 Kind = Literal["tokenizers", "weightings", "selectors", "classifiers", "encoders"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -79,7 +78,7 @@ class Registry:
         for file in {Path(file).resolve(): Path(file) for file in files}.values():
             if not file.is_file():
                 raise InputError(f"The plugin file {file} does not exist.")
-            self._add(Provider(str(file), "", file.stem), partial(_import_file, file))
+            self._add(Provider(str(file), "", file.stem), partial(import_file, file))
 
     def _add(self, provider: Provider, load: Callable[[], Any]) -> None:
         token = _loading.set(self)
@@ -88,7 +87,7 @@ class Registry:
             with redirect_stdout(sys.stderr):
                 plugin = load()
                 offers = _call_hooks(plugin)
-        except (Exception, SystemExit) as error:
+        except PLUGIN_FAULTS as error:
             self._fail(provider, describe(error))
             return
         finally:
@@ -153,19 +152,6 @@ def _installed_plugins(group: str) -> list[tuple[Provider, Callable[[], Any]]]:
     return sorted(found, key=lambda pair: (pair[0].name != DISTRIBUTION, pair[0].name))
 
 
-def _import_file(file: Path) -> ModuleType:
-    name = f"tclf_plugin_file_{file.stem}"
-    module = ModuleType(name)
-    module.__file__ = str(file.resolve())
-    sys.modules[name] = module
-    try:
-        exec(compile(file.read_bytes(), str(file), "exec"), module.__dict__)
-    finally:
-        # Classes of a module that cannot be imported reach worker processes by value.
-        del sys.modules[name]
-    return module
-
-
 def _call_hooks(plugin: Any) -> list[tuple[str, str, Any]]:
     """What one plugin offers. It has a manager to itself, so that any fault is surely its own."""
     manager = pluggy.PluginManager("tclf")
@@ -206,10 +192,15 @@ def _validate(kind: str, offered: Any) -> None:
 
 def kind_of(value: Any) -> Kind | None:
     """What a component is. Schemes have `fit` too and anything may be callable, so order counts."""
-    if isinstance(value, tclf.Encoder):
+    if _declared_kind(value) == "encoders":
         return "encoders"
     kinds: tuple[Kind, ...] = ("weightings", "selectors", "classifiers", "tokenizers")
     return next((kind for kind in kinds if not mismatch(kind, value)), None)
+
+
+def _declared_kind(value: Any) -> str | None:
+    """The base classes lie in higher layers, so each names its kind itself."""
+    return getattr(type(value), "_kind", None)
 
 
 def mismatch(kind: str, value: Any) -> str:
@@ -223,9 +214,9 @@ def mismatch(kind: str, value: Any) -> str:
     elif kind == "encoders":
         fits, wanted = callable(value), "a function from a list of texts to vectors"
     elif kind == "weightings":
-        fits, wanted = isinstance(value, tclf.Weighting), "a tclf.Weighting"
+        fits, wanted = _declared_kind(value) == kind, "a tclf.Weighting"
     elif kind == "selectors":
-        fits, wanted = isinstance(value, tclf.Selector), "a tclf.Selector"
+        fits, wanted = _declared_kind(value) == kind, "a tclf.Selector"
     else:
         fits = hasattr(value, "fit") and hasattr(value, "get_params")
         wanted = "a scikit-learn classifier"

@@ -4,11 +4,12 @@ import gc
 import os
 import shlex
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+import typer.core
 
-from tclf.base.errors import InputError, Question, Unsuitable
+from tclf.base.errors import InputError, Question, Unsuitable, describe
 from tclf.cli import (
     compare,
     console,
@@ -27,7 +28,20 @@ from tclf.cli import (
 INTERRUPTED = 130
 _OUT_OF_MEMORY = "Out of memory. Allow more, or use fewer --jobs, a higher --min-df or less data."
 
+
+class _Commands(typer.core.TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SystemExit as stop:
+            if stop.code:
+                raise
+            # Our commands never call sys.exit, so the work is not done.
+            raise InputError(f"The command was cut short: {describe(stop)}.") from None
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Compare term-weighting schemes, and train fast, explainable text classifiers.",
     no_args_is_help=True,
     add_completion=False,

@@ -51,6 +51,7 @@ def compare(
     from tclf.workflows.config import Config
     from tclf.workflows.datasets import Dataset
     from tclf.workflows.experiment import Experiment
+    from tclf.workflows.repeating import differences, require_plugin_files
 
     stated = Config.load(config) if config else Config()
     experiment = Experiment.of(stated.settings).updated(settings | tuning(tune, tune_also))
@@ -62,6 +63,8 @@ def compare(
             raise InputError("Choose one way to split, not both test data and a fold column.")
         entries = [entry | {"test": path} for entry, path in zip(entries, test, strict=True)]
     plugins = [*stated.plugins, *(plugins or ())]
+    if config and stated.earlier and config.suffix.lower() == ".json":
+        require_plugin_files(stated.earlier, plugins, config)
     registry = with_files(plugins)
     datasets = [
         Dataset.read(entry, experiment, reading | {"plugins": plugins}) for entry in entries
@@ -75,6 +78,10 @@ def compare(
         results = run_experiment(
             experiment, datasets, registry, jobs=jobs, scheduler=scheduler, out=out
         )
+        if stated.earlier and (changed := list(differences(stated.earlier, results))):
+            note = f"This is not the earlier run again. Changed since: {'; '.join(changed)}."
+            logging.getLogger("tclf").warning(note)
+            results.corpora[0].notes.append(note)
         advice = train_commands(results, plugins, settings.get("stop_words"))
         show_comparison(results, output_format, out, advice)
 

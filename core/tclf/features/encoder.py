@@ -14,6 +14,7 @@ from tclf.base.errors import InputError
 class Encoder(Component):
     """Override `__call__`. A text's vector must not depend on the other texts of the call."""
 
+    _kind: ClassVar[str] = "encoders"
     threaded: ClassVar[bool] = False
     """Whether it releases the GIL, and may be called from several threads at once."""
 

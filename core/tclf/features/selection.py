@@ -41,6 +41,7 @@ class Selector(Component):
 
     pooling: Literal["max", "mean"] = "max"
 
+    _kind: ClassVar[str] = "selectors"
     two_sided: ClassVar[bool] = False
     """Whether a score's sign only names the class's side, so that magnitudes are pooled."""
     termwise: ClassVar[bool] = False

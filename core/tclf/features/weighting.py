@@ -8,7 +8,7 @@ import numpy as np
 
 from tclf.base.arrays import Array, Matrix
 from tclf.base.choices import Norm, Pooling
-from tclf.base.component import Component
+from tclf.base.component import Component, SparseOutput
 from tclf.base.errors import InputError
 from tclf.features.matrices import csr
 from tclf.features.pooling import is_termwise, pooled
@@ -18,7 +18,7 @@ from tclf.runtime.local import Documents, LocalName, local_factors
 SCHEME_FORMULAS = ["term_weights", "learn_weights", "local_weights"]
 
 
-class Weighting(Component):
+class Weighting(Component, SparseOutput):
     """A term's weight in a document is local factor x global weight; rows are then normalised.
 
     Override `term_weights` or `learn_weights` for the one, and `local_weights` for the other. On
@@ -30,6 +30,7 @@ class Weighting(Component):
     positive: Any = None
     norm: Norm = "l2"
 
+    _kind: ClassVar[str] = "weightings"
     supervised: ClassVar[bool] = True
     """Whether the weights depend on the labels."""
     two_sided: ClassVar[bool] = False

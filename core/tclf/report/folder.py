@@ -12,12 +12,14 @@ from typing import Any, BinaryIO
 
 from tclf.base.errors import InputError
 from tclf.base.files import atomic_write
+from tclf.workflows.repeating import COPIED_PLUGINS
 from tclf.workflows.results import Results
 from tclf.workflows.results_file import FORMAT_VERSION, SPLIT_FACTS
 
 _NAMES = re.compile(
     r"results\.(json|csv)|tables\.(md|tex)|report\.html|predictions(-\d+)?\.csv(\.gz)?"
-    r"|(intervals|features|thresholds|ranks)(-\d+)?\.(pdf|png)",
+    r"|(intervals|features|thresholds|ranks)(-\d+)?\.(pdf|png)"
+    rf"|rerun\.toml|{COPIED_PLUGINS}/.*\.py",
     re.IGNORECASE,
 )
 _LEDGER = ".tclf/files.json"
@@ -63,10 +65,11 @@ def _replace_files(comparison: Results, folder: Path) -> None:
     shutil.rmtree(drafts, ignore_errors=True)
     drafts.mkdir()
     try:
-        for name, content in _contents(comparison):
+        for name, content in _contents(comparison, folder):
+            (drafts / name).parent.mkdir(parents=True, exist_ok=True)
             with atomic_write(drafts / name) as file:
                 content(file) if callable(content) else file.write(content)
-        new = {path.name: _digest(path) for path in drafts.iterdir()}
+        new = {name: _digest(drafts / name) for name in _file_names(drafts)}
         old, foreign = _survey(folder)
         _refuse(folder, new.keys() & foreign)
         # Both versions are on record while files are swapped, so a kill orphans none of them.
@@ -74,17 +77,21 @@ def _replace_files(comparison: Results, folder: Path) -> None:
         for name in old.keys() - new.keys():
             (folder / name).unlink()
         for name in new:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (drafts / name).replace(folder / name)
         _record(folder, new)
     finally:
         shutil.rmtree(drafts, ignore_errors=True)
 
 
-def _contents(comparison: Results) -> Iterator[tuple[str, bytes | Callable[[BinaryIO], None]]]:
-    from tclf.report import figures, page, predictions
+def _contents(
+    comparison: Results, folder: Path
+) -> Iterator[tuple[str, bytes | Callable[[BinaryIO], None]]]:
+    from tclf.report import figures, page, predictions, rerun
     from tclf.report.formats import render_comparison, to_json
 
     yield "results.json", f"{to_json(_results(comparison))}\n".encode()
+    yield from rerun.rerun_files(comparison, folder)
     for name, format in [
         ("results.csv", "csv"),
         ("tables.md", "markdown"),
@@ -120,8 +127,16 @@ def _results(comparison: Results) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "settings": comparison.rerun,
         "versions": comparison.versions,
+        "code": comparison.code,
         **content,
+        "studies": {name: _results(study) for name, study in comparison.studies.items()},
     }
+
+
+def _file_names(folder: Path) -> list[str]:
+    """Of what lies where tclf writes, with the folder of plugins spelled out."""
+    paths = [*folder.iterdir(), *(folder / COPIED_PLUGINS).rglob("*.py")]
+    return [path.relative_to(folder).as_posix() for path in paths if path.name != COPIED_PLUGINS]
 
 
 def _survey(folder: Path) -> tuple[dict[str, str], list[str]]:
@@ -131,13 +146,13 @@ def _survey(folder: Path) -> tuple[dict[str, str], list[str]]:
     except (FileNotFoundError, ValueError, TypeError):
         ledger = {}
     ours, foreign = {}, []
-    for path in folder.iterdir():
-        if _NAMES.fullmatch(path.name):
-            listed = path.name in ledger and path.is_file() and not path.is_symlink()
-            if listed and (digest := _digest(path)) in ledger[path.name]:
-                ours[path.name] = digest
-            else:
-                foreign.append(path.name)
+    for name in filter(_NAMES.fullmatch, _file_names(folder)):
+        path = folder / name
+        listed = name in ledger and path.is_file() and not path.is_symlink()
+        if listed and (digest := _digest(path)) in ledger[name]:
+            ours[name] = digest
+        else:
+            foreign.append(name)
     return ours, foreign
 
 

@@ -55,6 +55,7 @@ def document(comparison: Results) -> dict[str, Any]:
         "verdict": str(overall_verdict(comparison)),
         "corpora": corpora,
         "results": comparison.to_records(),
+        "studies": {name: document(study) for name, study in comparison.studies.items()},
         **({"ranking": comparison.ranking.record()} if comparison.ranking else {}),
     }
 

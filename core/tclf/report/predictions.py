@@ -13,11 +13,13 @@ from tclf.base.escaping import one_line
 from tclf.base.labels import Labels
 from tclf.report.tables import csv_field
 from tclf.report.verdict import row_name
+from tclf.workflows.design import Design
 from tclf.workflows.results import CorpusResult, varying
 
 _MOST_PLAIN = 2_000_000
 _CELLS_AT_ONCE = 500_000
 _TEXT_SHOWN = 80
+_DIGITS = 4
 
 
 def is_large(result: CorpusResult) -> bool:
@@ -42,10 +44,11 @@ def write(result: CorpusResult, packed: bool, file: BinaryIO) -> None:
         numbers = tuple(values.indices.tolist())
         return [several(numbers[start:end]) for start, end in pairwise(values.indptr.tolist())]
 
+    extras = _extras(result, result.design, positions)
     order = np.argsort(trials.rows, kind="stable")
     step = min(max(_CELLS_AT_ONCE // len(columns), 1), 10_000)
     with gzip.GzipFile("", "wb", 1, file, mtime=0) if packed else nullcontext(file) as out:
-        header = ["document", "split", "text_start", *(name for name, _ in columns)]
+        header = ["document", "split", "text_start", *(name for name, _ in columns), *extras]
         out.write(f"{','.join(map(csv_field, header))}\n".encode())
         for start in range(0, len(order), step):
             part = order[start : start + step]
@@ -55,6 +58,17 @@ def write(result: CorpusResult, packed: bool, file: BinaryIO) -> None:
                 map(str, (trials.splits[part] + 1).tolist()),
                 (csv_field(one_line(text[:_TEXT_SHOWN])) for text in texts),
                 *(answers(labels, part) for _, labels in columns),
+                *(map(csv_field, values[part].tolist()) for values in extras.values()),
                 strict=True,
             )
             out.write("".join(",".join(line) + "\n" for line in lines).encode())
+
+
+def _extras(result: CorpusResult, design: Design, positions: Array) -> dict[str, Array]:
+    """For each trial: its row in the user's file, its id, and how sure the best answer is."""
+    extras = {"row": design.tested.rows[positions]}
+    if design.experiment.id in design.tested.columns:
+        extras["id"] = np.array(design.tested.columns[design.experiment.id], object)[positions]
+    if result.probabilities is not None:
+        extras["probability"] = result.probabilities.astype(float).round(_DIGITS)
+    return extras

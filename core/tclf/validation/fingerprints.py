@@ -24,14 +24,14 @@ class Fingerprints:
     def __init__(self) -> None:
         self._of_file = cache(hash_source)
         self._of_spec = cache(self._hash_spec)
-        self._engine = digest(library_versions(), self._of_file(Path(__file__)))
 
     def of(self, setup: Setup) -> str | None:
         """None for a setup with an object of the user's own, whose code cannot be traced."""
         if not all(spec.entries for spec in setup.specs.values()):
             return None
         return digest(
-            self._engine,
+            library_versions(),
+            self._of_file(Path(__file__)),  # The whole engine.
             type(setup.classifier).__name__,
             *map(self._of_spec, setup.specs.values()),
             setup.preparation.settings(),

@@ -2,14 +2,16 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tclf.base.errors import InputError, unknown_name
+from tclf.base.errors import InputError, naming, unknown_name
+from tclf.base.plugin_files import helper_files
 from tclf.base.progress import progress
-from tclf.base.registry import Entry, Registry
+from tclf.base.registry import DISTRIBUTION, Entry, Registry
 from tclf.features.workers import thread_pool
 from tclf.learning.setup import Setup
 from tclf.learning.tuning import at_edges
@@ -30,9 +32,12 @@ log = logging.getLogger("tclf")
 CORPORA_AT_ONCE = 4
 
 
-def designs_of(datasets: Sequence[Dataset], experiment: Experiment) -> dict[str, Design]:
+def designs_of(
+    datasets: Sequence[Dataset], experiment: Experiment, check_labels: bool = True
+) -> dict[str, Design]:
     """By the names that results give them."""
-    check_label_maps(datasets, experiment)
+    if check_labels:
+        check_label_maps(datasets, experiment)
     are_all_tested = all(dataset.test is not None for dataset in datasets)
     if are_all_tested and not experiment.train_sizes and experiment.repeats > 1:
         raise InputError(
@@ -56,8 +61,64 @@ def run_experiment(
     scheduler: Any = None,
     out: Path | None = None,
 ) -> Results:
-    """Finished fits are stored in `out`, and taken from there."""
+    """With its studies. Finished fits are stored in `out`, and taken from there."""
+    copies, plugin_names = _plugin_copies(registry)
     designs = designs_of(datasets, experiment)
+    for name, design in designs.items():
+        for note in design.notes():
+            log.info("%s: %s", name, note)
+    named = {name: replace(one, name=name) for name, one in zip(designs, datasets, strict=True)}
+    studies = {name: _study(experiment, name, named, registry) for name in experiment.studies}
+    results = _compare(experiment, designs, registry, jobs, scheduler, out)
+    for result, dataset in zip(results.corpora, datasets, strict=True):
+        result.provenance["settings"] = dict(dataset.settings)
+    for name, (settings, own_designs) in studies.items():
+        results.studies[name] = _compare(settings, own_designs, registry, jobs, scheduler, out)
+        results.code |= results.studies[name].code
+        results.versions |= results.studies[name].versions
+    results.plugin_files, results.plugin_names = copies, plugin_names
+    return results
+
+
+def _study(
+    experiment: Experiment, name: str, datasets: Mapping[str, Dataset], registry: Registry
+) -> tuple[Experiment, dict[str, Design]]:
+    """Checked now, so that a typing error does not wait for the main comparison to finish."""
+    settings, corpora = experiment.study(name)
+    if unknown := set(corpora) - datasets.keys():
+        raise unknown_name(f"corpus, in the study {name!r},", min(unknown), datasets)
+    chosen = []
+    for dataset in (datasets[corpus] for corpus in corpora or datasets):
+        own = {key: value for key, value in dataset.settings.items() if key != "predictions"}
+        chosen.append(replace(dataset, settings=own))
+    designs = designs_of(chosen, settings, check_labels=False)
+    with naming(f"In the study {name!r}"):
+        for design in designs.values():
+            build_setups(design.experiment, registry, design.corpus)
+    return settings, designs
+
+
+def _plugin_copies(registry: Registry) -> tuple[dict[str, bytes], list[str]]:
+    """Loose plugin files and their helpers, by names that keep each beside its own."""
+    files = [Path(one.name).resolve() for one in registry.plugins if not one.version]
+    folders = list(dict.fromkeys(file.parent for file in files))
+    copies, plugins = {}, []
+    for file in files:
+        prefix = f"{folders.index(file.parent) + 1}/" if len(folders) > 1 else ""
+        plugins.append(prefix + file.name)
+        for path in [file, *helper_files(file, [file.parent])]:
+            copies[prefix + path.relative_to(file.parent).as_posix()] = path.read_bytes()
+    return copies, plugins
+
+
+def _compare(
+    experiment: Experiment,
+    designs: Mapping[str, Design],
+    registry: Registry,
+    jobs: int | None,
+    scheduler: Any,
+    out: Path | None,
+) -> Results:
     grids = {
         name: build_setups(design.experiment, registry, design.corpus)
         for name, design in designs.items()
@@ -65,17 +126,16 @@ def run_experiment(
     outside = {name: read_predictions(name, design) for name, design in designs.items()}
     setups = [setup for grid in grids.values() for setup in grid]
     _check_baseline(experiment, setups, [label for own in outside.values() for label in own])
-    for name, design in designs.items():
-        for note in design.notes():
-            log.info("%s: %s", name, note)
     entries = _entries(setups)
     providers = {entry.provider for entry in entries}
-    fingerprints = Fingerprints() if out else None
+    fingerprints = Fingerprints()
+    loose = {entry.provider: entry for entry in entries if entry.provider.name != DISTRIBUTION}
+    code = {Path(one.name).name: fingerprints.of_code(entry) for one, entry in loose.items()}
     fits = sum(len(grids[name]) * len(designs[name].splitter.splits) for name in designs)
 
     def compare_on(name: str) -> CorpusResult:
         design, store = designs[name], None
-        if out and fingerprints:
+        if out:
             data = design.corpus.fingerprint, design.tested.fingerprint
             store = Store(out, fingerprints, *data, _tuned_by(experiment))
         held = cross_validate(
@@ -103,13 +163,12 @@ def run_experiment(
         else:  # One corpus may have fewer tasks than the cluster has workers.
             with thread_pool(CORPORA_AT_ONCE) as pool:
                 corpora = list(pool.map(compare_on, designs))
-    for result, dataset in zip(corpora, datasets, strict=True):
-        result.provenance["settings"] = dict(dataset.settings)
     results = Results(
         experiment,
         corpora,
         rerun=_spelled_out(experiment, setups),
         versions=library_versions() | {one.name: one.version for one in providers},
+        code=code,
     )
     assess(results)
     return results

@@ -38,15 +38,19 @@ class Config:
         """Paths in the table are taken from `folder`."""
         settings = underscored(table)
         settings.pop("paper", None)  # For `tclf reproduce`.
+        earlier = folder / str(settings.pop("earlier", ""))
         corpora, plugins = (_listed(settings.pop(key, [])) for key in ("corpora", "plugins"))
         if not all(isinstance(plugin, str) for plugin in plugins):
             raise InputError("plugins must be a list of file names.")
-        if isinstance(settings.get("stop_words"), str):
-            settings["stop_words"] = folder / settings["stop_words"]
-        _locate_predictions(settings, folder)
+        _locate_files(settings, folder)
+        if isinstance(studies := settings.get("studies"), Mapping):
+            for name, study in studies.items():
+                if isinstance(study, Mapping):
+                    settings["studies"][name] = _locate_files(underscored(study), folder)
         Experiment.of(settings)
         entries = tuple(_located(entry_of(item), folder) for item in corpora)
-        return cls(settings, entries, tuple(folder / plugin for plugin in plugins))
+        files = tuple(folder / plugin for plugin in plugins)
+        return cls(settings, entries, files, read_results(earlier) if earlier.is_file() else None)
 
     @classmethod
     def _of_results(cls, results: Mapping[str, Any], path: Path) -> "Config":
@@ -77,8 +81,7 @@ def _located(entry: dict[str, Any], folder: Path) -> dict[str, Any]:
     for key in entry.keys() & {"data", "test"}:
         paths = [_path(source, folder) for source in _listed(entry[key])]
         entry[key] = paths if isinstance(entry[key], list) else paths[0]
-    _locate_predictions(entry, folder)
-    return entry
+    return _locate_files(entry, folder)
 
 
 def _path(source: str, folder: Path) -> str:
@@ -87,6 +90,9 @@ def _path(source: str, folder: Path) -> str:
     return source if is_named else str(folder / source)
 
 
-def _locate_predictions(settings: dict[str, Any], folder: Path) -> None:
+def _locate_files(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
+    if isinstance(settings.get("stop_words"), str):
+        settings["stop_words"] = folder / settings["stop_words"]
     if files := Experiment(predictions=settings.get("predictions")).predictions:
         settings["predictions"] = {name: str(folder / str(file)) for name, file in files.items()}
+    return settings

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 from tclf.base.choices import DateOrder, Metric, Norm, Pooling, parse_ngrams
 from tclf.base.component import Count, Positive, check_value, parse_value
-from tclf.base.errors import InputError, unknown_name
+from tclf.base.errors import InputError, naming, unknown_name
 
 Folds = Annotated[int, "a whole number, 2 or more", lambda value: value >= 2]
 Fraction = Annotated[float, "a share between 0 and 1", lambda value: 0 < value < 1]
@@ -22,6 +22,7 @@ Command = Literal["compare", "train"]
 AXES: dict[str, Any] = {"min_df": Count, "local": str, "norm": Norm, "pooling": Pooling}
 """Settings that take one value or, as an axis of the grid, several; and what each may be."""
 WAYS_TO_SPLIT = ("folds", "holdout", "fold_column")
+_NOT_FOR_STUDIES = ("studies", "auto", "encoders", "pipelines", "predictions", "baseline")
 _SAME = object()
 
 
@@ -79,6 +80,9 @@ class Experiment:
         None, "Give small classes as much say as large ones."
     )
     scheme_settings: Any = setting(None, "Parameters by scheme name.", only="compare", option="")
+    studies: Any = setting(
+        None, "Further comparisons, each with some settings changed.", only="compare", option=""
+    )
 
     auto: bool = setting(False, "Search for the best setups, and blend them.")
     time: Positive | None = setting(None, "How long --auto may search.", "SECONDS", only="train")
@@ -144,6 +148,7 @@ class Experiment:
             "train_sizes": _numbers("train-sizes", self.train_sizes, Count),
             "tune": tuple(_items(tune)),
             "scheme_settings": self.scheme_settings or {},
+            "studies": _table("studies", self.studies),
             "grid": {key: _grid(key, one) for key, one in _table("grid", self.grid).items()},
             "predictions": _table("predictions", self.predictions),
             "label_map": _table("label-map", self.label_map),
@@ -158,6 +163,8 @@ class Experiment:
             check_value("tune", name, Tunable)
         if not isinstance(self.scheme_settings, Mapping):
             raise InputError("scheme-settings must be a table of parameters by scheme.")
+        for name in self.studies:
+            self.study(name)
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> "Experiment":
@@ -180,6 +187,17 @@ class Experiment:
         if any(settings.get(way) for way in WAYS_TO_SPLIT):
             changes = {"holdout": None, "fold_column": None} | changes
         return replace(self, **changes, stated={**self.stated, **settings})
+
+    def study(self, name: str) -> tuple["Experiment", list[str]]:
+        """A study's settings, and the corpora that it names. It has only the rows that it lists."""
+        settings = self.studies[name]
+        if not isinstance(settings, Mapping) or "studies" in settings:
+            raise InputError(f"studies.{name} must be a table of settings.")
+        settings = dict(settings)
+        corpora = _items(settings.pop("corpora", None))
+        unlisted = {key: COMPARE_SETTINGS[key] for key in _NOT_FOR_STUDIES}
+        with naming(f"In the study {name!r}"):
+            return replace(self, **unlisted).updated(settings), corpora
 
     def values_of(self, axis: str) -> tuple[Any, ...]:
         """Of a setting that may be an axis: its values, or else its one value."""

@@ -1,12 +1,17 @@
 """What the leading rows have learned, for the report."""
 
 import numpy as np
+from scipy import sparse
 
+from tclf.base.arrays import Array
 from tclf.base.errors import InputError, Unsuitable
+from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
 from tclf.features.preparation import Terms
 from tclf.learning.classifier import Classifier
 from tclf.model import explaining
+from tclf.model.calibrating import learn_calibration
+from tclf.validation.metrics import exact_matches
 from tclf.workflows.fitting import fit_model
 from tclf.workflows.results import Results, Row
 
@@ -15,11 +20,24 @@ MOST_TEXTS = 20_000
 TOP_TERMS = 10
 
 
-def add_top_terms(results: Results) -> None:
+def look_into_leaders(results: Results) -> None:
+    """Adds their top terms, and how sure the best one is of each answer."""
     for result in results.corpora:
-        for row in results.shown_leaders(result):
-            if result.design and not row.top_terms:
-                row.top_terms = _top_terms(result.design.corpus, row)
+        leaders = results.shown_leaders(result)
+        if result.design is None or not leaders:
+            continue
+        result.probabilities = _chances_of_being_right(result.trials.truth, leaders[0])
+        for row in leaders:
+            row.top_terms = row.top_terms or _top_terms(result.design.corpus, row)
+
+
+def _chances_of_being_right(truth: Labels, row: Row) -> Array | None:
+    """A logistic curve of the margin, fitted to the row's held-out answers."""
+    if row.margins is None or row.predictions is None:
+        return None
+    right = Labels(("right",), sparse.csr_matrix(exact_matches(truth, row.predictions)[:, None]))
+    margins = row.margins[:, None].astype(float)
+    return learn_calibration(margins, right)(margins, multilabel=True)[:, 0]
 
 
 def _top_terms(corpus: Corpus, row: Row) -> dict[object, list[tuple[str, float]]]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -155,10 +154,9 @@ class Row:
             "tuned": self.tuned,
             "classes": self.classes,
         }
-        if self.p_corrected_t is not None:
-            record["p_corrected_t"] = self.p_corrected_t
-        if self.p_more_texts is not None:
-            record["p_more_texts"] = self.p_more_texts
+        for name in "p_corrected_t", "p_more_texts", "published", "test_pick":
+            if (value := getattr(self, name)) is not None:
+                record[name] = value
         return record
 
     def __repr__(self) -> str:
@@ -209,6 +207,8 @@ class CorpusResult:
     notes: list[str] = field(default_factory=list)
     provenance: dict[str, Any] = field(default_factory=dict)
     """For results.json: where the data came from, its fingerprint, and its own settings."""
+    probabilities: Array | None = None
+    """For each trial, the chance that the best row's answer is right. Made for a report."""
     design: Design | None = None
     """The texts and splits. Results that are loaded from a file lack them."""
 
@@ -336,8 +336,12 @@ class Results:
     """The paper that this reproduces, whose layout its tables then have."""
     code: dict[str, str] = field(default_factory=dict)
     """A hash of the code of each plugin that ran."""
-    plugin_files: list[Path] = field(default_factory=list)
-    """The loose plugin files that ran."""
+    plugin_files: dict[str, bytes] = field(default_factory=dict)
+    """The loose plugin files that were loaded, and their helpers, as they were then."""
+    plugin_names: list[str] = field(default_factory=list)
+    """Which of those are the plugins."""
+    studies: dict[str, "Results"] = field(default_factory=dict)
+    """Further comparisons on the same splits, such as an ablation or a learning curve."""
 
     @property
     def rows(self) -> list[Row]:
