@@ -1,6 +1,7 @@
 """Rounded and pruned models, by default and within `--max-size`."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -40,6 +41,17 @@ def test_a_large_model_shrinks_by_default_and_keeps_its_answers(exact, tmp_path)
     found = loaded.explain(NEW[0])
     total = found.intercept + sum(share for _, share in found.by_word)
     assert total == pytest.approx(found.score, abs=1e-5)
+
+
+@pytest.mark.parametrize("max_size", [None, 0.05])
+def test_the_manuals_port_of_the_rule_gives_the_same_probabilities(max_size, tmp_path):
+    page, port = (Path(__file__).parents[2] / "docs" / "model-file.md").read_text("utf-8"), {}
+    exec(page.partition("```python")[2].partition("```")[0], port)
+    model = tclf.TextClassifier(ngrams="1-2", max_size=max_size).fit(MORE)
+    model.save(tmp_path / "m")
+    for text in filter(str.isascii, NEW[:10]):
+        expected = dict(zip(model.classes_, model.predict_proba([text])[0], strict=True))
+        assert port["probabilities"](tmp_path / "m", text) == pytest.approx(expected, abs=1e-5)
 
 
 def test_rounding_moves_scores_by_the_error_asked_for():
