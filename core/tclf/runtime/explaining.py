@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+_GRID = 2.0**42
 Word = tuple[int, int, float]
 """The start and end of a piece of a text, and what it adds to a score."""
 
@@ -84,14 +85,11 @@ def words_of(texts: Sequence[str], places: np.ndarray, shares: np.ndarray) -> li
 
     Terms overlap, so each is spread evenly over its characters, which are then summed word by word.
     """
-    starts, ends = places.T
+    starts, ends = places.clip(0).T
     size = sum(map(len, texts)) + 1
-
-    def running(weights: np.ndarray | None) -> np.ndarray:
-        return np.cumsum(np.bincount(starts, weights, size) - np.bincount(ends, weights, size))
-
-    # Where no term lies, rounding would leave a speck in place of nothing.
-    heat = np.where(running(None) > 0, running(shares / (ends - starts)), 0.0)
+    # On a grid the running sum is exact, so no text's words depend on the texts before it.
+    rates = np.rint(shares / np.maximum(ends - starts, 1) * _GRID) / _GRID
+    heat = np.cumsum(np.bincount(starts, rates, size) - np.bincount(ends, rates, size))
     words, first = [], 0
     for text in texts:
         pieces = [piece.span(1) for piece in _piece_pattern().finditer(text)]

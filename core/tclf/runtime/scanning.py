@@ -78,6 +78,8 @@ class TokenFinder:
         return origins
 
     def _normalised(self, text: str) -> str:
+        if self._all_ascii_plain and text.isascii():
+            return text.translate(self._plain)
         pieces, done = list[str](), 0
         for start, end in self._clusters(text):
             pieces += text[done:start].translate(self._plain), self._normal_forms[text[start:end]]
