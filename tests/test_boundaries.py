@@ -13,7 +13,7 @@ import tclf
 ROOT = Path(__file__).parents[1]
 CORE = sorted((ROOT / "core").rglob("*.py"))
 BUNDLED = sorted((ROOT / "plugins" / "tclf_plugins").rglob("*.py"))
-FORMULAS = {"term_weights", "local_weights", "term_scores", "weighted_scores"}
+FORMULAS = {"term_weights", "learn_weights", "local_weights", "term_scores", "weighted_scores"}
 
 
 def nodes(path):

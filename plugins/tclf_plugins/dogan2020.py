@@ -27,6 +27,12 @@ class Mono(tclf.Weighting):
         return 1 + self.alpha * most / size * (1 - fpr)
 
 
+class SqrtMono(Mono):
+    """SRTF-MONO: the same weight on the square root of the count."""
+
+    local = "sqrt"
+
+
 @tclf.hookimpl
 def tclf_weightings() -> dict[str, tclf.Weighting]:
-    return {"tf-mono": Mono()}
+    return {"tf-mono": Mono(), "srtf-mono": SqrtMono()}

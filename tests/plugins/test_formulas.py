@@ -102,6 +102,10 @@ def mdfs(x):
     return odds * (x.a / x.df) * (x.d / (x.b + x.d)) / (1 - x.tpr + x.fpr + 1)
 
 
+def class_idf(t):
+    return log(1 + int(mean(x.tokens[0] for x in t.cells)) / t.f)
+
+
 def ndm(x):
     return abs(x.tpr - x.fpr) / (min(x.tpr, x.fpr) or 0.001)
 
@@ -128,7 +132,7 @@ BY_TERM = {
     "tm2": lambda t: sum((x.a / x.df - x.size / x.n) ** 2 for x in t.cells),
     "tf-dc": lambda t: 1 - entropy(*(x.inside for x in t.cells)) / log(t.m),
     "tf-bdc": lambda t: 1 - entropy(*(x.inside / x.tokens[0] for x in t.cells)) / log(t.m),
-    "tf-mono": lambda t: 1 + 7 * t.top.tpr * (1 - t.top.fpr),
+    "tf-mono srtf-mono": lambda t: 1 + 7 * t.top.tpr * (1 - t.top.fpr),
     "tf-dfs dfs": lambda t: sum(x.a / x.df / (1 - x.tpr + x.fpr + 1) for x in t.cells),
     "tf-mdfs": lambda t: sum(map(mdfs, t.cells)),
     "df": lambda t: t.df,
@@ -156,6 +160,8 @@ BY_CLASS = {
     "trr": lambda x, t: log2(2 + share_ratio(x.inside, x.outside, x.tokens, t.v)),
     "reg-entropy": lambda x, t: 1 - 0.5 * entropy((x.a + 1) / x.size, (x.c + 1) / x.rest) / log(2),
     "tf-idfec": lambda x, t: log(x.rest / max(1, x.c)),
+    "c-tfidf": lambda x, t: x.inside / x.tokens[0] * class_idf(t),
+    "c-tfidf:root=true": lambda x, t: sqrt(x.inside / x.tokens[0]) * class_idf(t),
     "acc2": lambda x, t: abs(x.tpr - x.fpr),
     "ndm": lambda x, t: ndm(x),
     "mmr": lambda x, t: max(x.tpr, x.fpr) * ndm(x),
@@ -167,9 +173,9 @@ BY_TERM, BY_CLASS = (
 SIGN_NAMES_THE_SIDE = {"delta-tfidf", "tf-or", "or", "tf-gss", "gss", "nb-ratio"}
 LOCAL = {
     "binary bns nb-ratio": lambda tf, length: 1 + 0 * tf,
-    "sqrt-tf-igm sqrt-tf-igm-imp tf-idfc-rf": lambda tf, length: tf**0.5,
+    "sqrt-tf-igm sqrt-tf-igm-imp tf-idfc-rf srtf-mono": lambda tf, length: tf**0.5,
     "log-tf trr": lambda tf, length: 1 + np.log(tf),
-    "log-entropy confweight": lambda tf, length: np.log(1 + tf),
+    "log-entropy confweight ltw": lambda tf, length: np.log(1 + tf),
     "tfidf1 tfidf2 ntw": lambda tf, length: tf / length,
     "smart": lambda tf, length: 1 + np.log2(tf),
     "bm25": lambda tf, length: tf * 2.2 / (tf + 1.2 * (0.25 + 0.75 * length / 5)),
@@ -179,6 +185,9 @@ LOCAL = {
 def bundled(kind):
     entries = installed().entries[kind].values()
     return [entry.name for entry in entries if entry.provider.name == DISTRIBUTION]
+
+
+FORMULAS = [name for name in bundled("weightings") if name != "ltw"]
 
 
 def stats_of(counts, member):
@@ -203,9 +212,9 @@ def corpus(request):
 
 
 def test_every_bundled_formula_is_worked_out_here():
-    assert len(bundled("weightings")) >= 43 and len(bundled("selectors")) >= 15
+    assert len(bundled("weightings")) >= 46 and len(bundled("selectors")) >= 15
     names = {*bundled("weightings"), *bundled("selectors")}
-    assert names - BY_TERM.keys() - BY_CLASS.keys() == {"sklearn-chi2", "weight-threshold"}
+    assert names - BY_TERM.keys() - BY_CLASS.keys() == {"sklearn-chi2", "weight-threshold", "ltw"}
 
 
 @pytest.mark.parametrize("spec", [*BY_TERM, *BY_CLASS])
@@ -241,7 +250,7 @@ def test_any_local_factor_goes_with_any_scheme():
 
 
 def test_blocks_of_terms_give_what_the_whole_table_gives(corpus, monkeypatch):
-    stats, schemes = corpus[0], [tclf.create("weightings", name) for name in bundled("weightings")]
+    stats, schemes = corpus[0], [tclf.create("weightings", name) for name in FORMULAS]
     whole = [scheme.global_weights(stats) for scheme in schemes]
     monkeypatch.setattr(pooling, "WHOLE_CELLS", 10)
     monkeypatch.setattr(pooling, "BLOCK_CELLS", 40)
@@ -259,7 +268,7 @@ def test_degenerate_tables_give_finite_weights_in_any_class_order(seed):
     counts, member = counts[:, counts.any(0)], rng.random((documents, classes)) < 0.5
     member[rng.integers(documents, size=classes), range(classes)] = True
     stats, backwards = stats_of(counts, member), stats_of(counts, member[:, ::-1])
-    for name in bundled("weightings"):
+    for name in FORMULAS:
         scheme = tclf.create("weightings", name)
         weights = scheme.global_weights(stats)
         assert weights == pytest.approx(scheme.global_weights(backwards)), name

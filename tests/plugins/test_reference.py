@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tclf.authoring.listing import own_parameters, summary
+from tclf.authoring.listing import own_parameters, summary, tuning_grid
 from tclf.base.registry import DISTRIBUTION, installed
 
 PAGE = Path(__file__).parents[2] / "docs" / "schemes.md"
@@ -64,6 +64,7 @@ def section(kind, item):
     facts = {
         "Formula": f"`{item['formula']}`" + ", *two-sided*" * two_sided,
         "Parameters": (parameters := own_parameters(kind, item)) and f"`{parameters}`",
+        "Tuning tries": (grid := tuning_grid(item)) and f"`{grid}`",
         "Source": item["citation"],
         "Checked against": item["evidence"] or "**nothing**",
     }

@@ -11,6 +11,7 @@ from tclf.base.registry import KINDS, Entry, Kind, Registry
 from tclf.features.selection import SchemeSelector, Selector
 from tclf.features.specs import NOUNS
 from tclf.features.weighting import Weighting
+from tclf.learning.tuning import usual_grid
 from tclf.report.tables import Table, wrap
 
 _COMMON = {"weightings": Weighting().get_params(), "selectors": Selector().get_params()}
@@ -38,6 +39,11 @@ def summary(entry: Entry) -> dict[str, Any]:
         "description": " ".join(description.split()),
         "details": " ".join(details.split()) if isinstance(component, Component) else "",
         "parameters": {name: _plain(value) for name, value in parameters.items()},
+        "tuning": {
+            key.split("__")[-1]: _plain(values)
+            for key, values in usual_grid(entry.prototype).items()
+            if not isinstance(entry.prototype, Selector)
+        },
         **{fact: str(getattr(component, fact, "")) for fact in facts},
         **({"supervised": component.supervised} if isinstance(component, Weighting) else {}),
     }
@@ -54,11 +60,16 @@ def as_json(registry: Registry) -> dict[str, Any]:
 def as_table(registry: Registry) -> Table:
     columns = ["name", "provider", "version", "description", "citation"]
     rows = [
-        [NOUNS[kind], *(item[column] for column in columns), own_parameters(kind, item)]
+        [
+            NOUNS[kind],
+            *(item[column] for column in columns),
+            own_parameters(kind, item),
+            tuning_grid(item),
+        ]
         for kind in KINDS
         for item in _summaries(registry, kind)
     ]
-    return Table(["kind", *columns, "parameters"], rows)
+    return Table(["kind", *columns, "parameters", "tuning"], rows)
 
 
 def as_lines(registry: Registry, width: int) -> Iterator[str]:
@@ -71,7 +82,8 @@ def as_lines(registry: Registry, width: int) -> Iterator[str]:
         for source, group in groupby(items, lambda item: f"{item['provider']} {item['version']}"):
             yield from ["", *wrap(f"From {source}".strip(), width)]
             for item in group:
-                facts = item["description"], own_parameters(kind, item), item["citation"]
+                tuned = tuning_grid(item) and f"Tuning tries {tuning_grid(item)}"
+                facts = item["description"], own_parameters(kind, item), tuned, item["citation"]
                 room = max(width - len(_INDENT), 20)
                 lines = [line for fact in facts if fact for line in wrap(fact, room, "  ")]
                 name = f"  {wrap(item['name'], 200)[0]}  ".ljust(len(_INDENT))
@@ -87,16 +99,23 @@ def own_parameters(kind: Kind, item: dict[str, Any]) -> str:
     return _inline(dict(pair for pair in item["parameters"].items() if pair not in common))
 
 
+def tuning_grid(item: dict[str, Any]) -> str:
+    """As `--grid` takes it."""
+    grid = item["tuning"].items()
+    return "; ".join(f"{name}={','.join(map(_typed, values))}" for name, values in grid)
+
+
 def _summaries(registry: Registry, kind: Kind) -> list[dict[str, Any]]:
     items = map(summary, registry.entries[kind].values())
     return sorted(items, key=lambda item: (item["provider"], item["name"]))
 
 
 def _inline(parameters: dict[str, Any]) -> str:
-    return ", ".join(
-        f"{name}={str(value).lower() if isinstance(value, bool | None) else value}"
-        for name, value in parameters.items()
-    )
+    return ", ".join(f"{name}={_typed(value)}" for name, value in parameters.items())
+
+
+def _typed(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool | None) else str(value)
 
 
 def _plain(value: Any) -> Any:
