@@ -15,6 +15,7 @@ MOST_EXACT = 10_240
 DRAWN_ANCHORS = 4096
 """Beyond that, so many are drawn, and every text still counts in their weights (Nyström)."""
 _ROWS_AT_ONCE = 2048
+_LEAST_WEIGHT = 1e-9
 _JITTER = 1e-3
 """Equal anchors would otherwise leave their weights undecided."""
 
@@ -25,11 +26,18 @@ def anchor_rows(texts: int) -> Array:
     return np.sort(np.random.RandomState(0).permutation(texts)[:DRAWN_ANCHORS])
 
 
+def centre_and_spread(vectors: Array) -> tuple[Array, float]:
+    """The mean of text-by-dimension vectors, and their root-mean-square distance from it, or 1."""
+    centre = vectors.mean(0, dtype=np.float64).astype(np.float32)
+    squares = np.square(vectors - centre).sum(dtype=np.float64)
+    return centre, float(np.sqrt(squares / len(vectors))) or 1.0
+
+
 def fit_head(vectors: Array, labels: Labels, facet: int) -> Head:
     head = _anchored(vectors, facet, vectors[anchor_rows(len(vectors))])
     if len(head.anchors) == len(vectors):
         system, moments = head.similarities(head.points(vectors)), _targets(labels, slice(None))
-        system[np.diag_indices_from(system)] += RIDGE
+        system[np.diag_indices_from(system)] += RIDGE / _weights(labels)
     else:
         system, moments = _normal_equations(head, vectors, labels)
     # It is symmetric, and LAPACK works on the transpose in place.
@@ -45,13 +53,17 @@ def names_head(vectors: Array, names: Array) -> Head:
 
 def _anchored(vectors: Array, facet: int, anchors: Array) -> Head:
     """A head with no weights yet, on the centre and scale of the training texts' `vectors`."""
-    own, nothing = vectors[:, facet], np.zeros((0, 0), np.float32)
-    centre = own.mean(0, dtype=np.float64).astype(np.float32)
-    spread = float(np.sqrt(np.square(own - centre).sum(dtype=np.float64) / len(own)))
-    head = Head(facet, centre, RADIUS / (spread or 1), nothing, nothing)
+    (centre, spread), nothing = centre_and_spread(vectors[:, facet]), np.zeros((0, 0), np.float32)
+    head = Head(facet, centre, RADIUS / spread, nothing, nothing)
     points = head.points(anchors)
     is_small = np.abs(points).max() <= np.iinfo(np.int8).max
     return replace(head, anchors=points.astype(np.int8 if is_small else np.int16))
+
+
+def _weights(labels: Labels) -> Array:
+    if labels.weights is None:
+        return np.ones(len(labels))
+    return np.asarray(np.maximum(labels.weights, _LEAST_WEIGHT))
 
 
 def _targets(labels: Labels, rows: slice) -> Array:
@@ -64,9 +76,11 @@ def _normal_equations(head: Head, vectors: Array, labels: Labels) -> tuple[Array
     system = RIDGE * head.similarities(head.anchors.astype(np.float32)).astype(np.float64)
     system[np.diag_indices_from(system)] += _JITTER
     moments = np.zeros((len(head.anchors), len(labels.names)))
+    roots = np.sqrt(_weights(labels))[:, None]
     for start in range(0, len(vectors), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         similarities = head.similarities(head.points(vectors[rows])).astype(np.float64)
+        similarities *= roots[rows]
         system += similarities.T @ similarities
-        moments += similarities.T @ _targets(labels, rows)
+        moments += similarities.T @ (roots[rows] * _targets(labels, rows))
     return system, moments

@@ -108,6 +108,8 @@ class About:
     version: str | None = None
     """Of the tclf that trained the model."""
     texts: int = 0
+    taught: int = 0
+    """Unlabelled texts that it also learned from, as a teacher labelled them."""
     fingerprint: str | None = None
     """Of the training texts and their labels."""
     members: tuple[str, ...] = ()

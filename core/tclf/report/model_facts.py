@@ -42,7 +42,8 @@ def _facts(model: Model, file_bytes: int) -> Iterator[tuple[str, list[str]]]:
     listed = ", ".join(names[:_CLASSES_LISTED]) + (", …" if len(names) > _CLASSES_LISTED else "")
     kind = ", several for a text" if model.multilabel else ""
     yield "classes", [f"{len(names):,}{kind}: {listed}"]
-    yield "trained on", [f"{about.texts:,} texts"]
+    taught = [f"{about.taught:,} more that a teacher labelled"] if about.taught else []
+    yield "trained on", [f"{about.texts:,} texts", *taught]
     yield "columns", _settings(model.form.columns)
     if about.version:
         yield "data fingerprint", [str(about.fingerprint)]

@@ -7,9 +7,10 @@ from tclf.model.model import Model
 def summary(model: Model) -> str:
     """What was trained, for the terminal."""
     about, kind = model.about, "multi-label model" if model.multilabel else "model"
+    taught = f", and {about.taught:,} more that a teacher labelled" if about.taught else ""
     lines = [
         f"Trained a {kind} of {len(model.classes):,} classes and {model.terms:,} terms "
-        f"on {about.texts:,} texts:",
+        f"on {about.texts:,} texts{taught}:",
         *(f"  {member}" for member in about.members),
     ]
     if about.shrinking:

@@ -1,6 +1,6 @@
 """From scores to probabilities, labels and the records that `tclf predict` prints."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -52,6 +52,11 @@ class Decision:
         chosen = scores > self.thresholds
         chosen[np.arange(len(best)), best] |= self.at_least_one & ~chosen.any(1)
         return chosen
+
+    def among(self, classes: list[int]) -> "Decision":
+        return (
+            self if self.thresholds is None else replace(self, thresholds=self.thresholds[classes])
+        )
 
 
 class ChosenLabels(NamedTuple):

@@ -105,10 +105,13 @@ class Meaning:
         for start in range(0, len(unsure), _TEXTS_AT_ONCE):
             rows = unsure[start : start + _TEXTS_AT_ONCE]
             texts = texts_at(first + rows)
-            scores[rows] = self.words_share * scores[rows] + self.say(self.encode(texts, jobs))
+            scores[rows] = self.blended(scores[rows], self.encode(texts, jobs))
             # The encoder knows words that the training texts lack.
             unknown[rows] &= [not any(map(str.isalnum, text)) for text in texts]
         return replace(words, scores=scores, unknown=unknown)
+
+    def blended(self, words: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        return self.words_share * words + self.say(vectors)
 
     def say(self, vectors: np.ndarray) -> np.ndarray:
         return self.bias + np.sum([head(vectors) for head in self.heads], 0, dtype=np.float64)

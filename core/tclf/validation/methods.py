@@ -11,7 +11,7 @@ from tclf.base.component import clone
 from tclf.learning.learners import class_scores_of_estimator
 from tclf.validation.splitter import Splitter
 
-Scoring = Callable[[Array], Array]
+Scoring = Callable[[Any], Array]
 """From prepared rows to text-by-class scores. For multi-label data, above 0 means yes."""
 
 

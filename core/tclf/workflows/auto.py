@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from time import perf_counter
 from typing import Any
 
@@ -16,6 +17,7 @@ from tclf.features.specs import Spec, choose
 from tclf.learning.setup import Setup
 from tclf.model.calibrating import learn_calibration
 from tclf.model.model import Model
+from tclf.runtime.judging import Decision
 from tclf.validation.cross_validation import cross_validate
 from tclf.validation.held_out import HeldOut
 from tclf.validation.methods import Method, Scoring
@@ -46,6 +48,7 @@ class Search:
     """With the splits that were run."""
     stack: Stack
     blend: Blend
+    lean_to: str | None
 
     @property
     def shares(self) -> dict[Setup, float]:
@@ -53,68 +56,91 @@ class Search:
         members = zip(self.blend.members, self.blend.weights, strict=True)
         return {self.setups[at]: weight / self.stack.spreads[at] for at, weight in members}
 
-    def members(self) -> list[str]:
-        """In words, with the most say first."""
-        says = self.blend.weights / self.blend.weights.sum()
-        return [
-            f"{say:4.0%}  {', '.join(self.setups[at].axes.values())}"
-            for say, at in sorted(zip(says, self.blend.members, strict=True), reverse=True)
-        ]
+    def held_out(self) -> Array:
+        return self.blend(self.stack)
+
+    def members(self, say: float = 1.0, others: Sequence[tuple[float, str]] = ()) -> list[str]:
+        """In words, with the most say first. These have `say` in all, beside the `others`."""
+        says = say * self.blend.weights / self.blend.weights.sum()
+        names = [", ".join(self.setups[at].axes.values()) for at in self.blend.members]
+        everyone = sorted([*zip(says, names, strict=True), *others], reverse=True)
+        return [f"{own:4.0%}  {name}" for own, name in everyone]
 
     def model(self, threads: int, rows: Array | None = None) -> Model:
         """The members, fitted to these rows or to all."""
         labels = self.splitter.labels
         model = fit_model(self.shares, self.prepared, labels, rows, threads, rough=True)
         known = [labels.names.index(name) for name in model.classes]
-        decision = self.blend.decision
-        if decision.thresholds is not None:
-            decision = replace(decision, thresholds=decision.thresholds[known])
         return replace(
             model,
             intercept=model.intercept + self.blend.bias[known],
-            decision=decision,
-            calibration=learn_calibration(self.blend(self.stack), self.stack.labels),
+            decision=self.blend.decision.among(known),
+            calibration=learn_calibration(self.held_out(), self.stack.labels),
         )
 
+    def scoring(self, threads: int) -> Scoring:
+        """The model as a method gives it: from texts, with any thresholds at 0."""
+        model = self.model(threads)
+        thresholds = model.decision.thresholds
+        return lambda new: model.scores(new, threads) - (0 if thresholds is None else thresholds)
 
-def search(
-    texts: Texts,
-    splitter: Splitter,
-    experiment: Experiment,
-    schemes: Sequence[Spec],
-    runner: Runner,
-    lean_to: str | None,
-    advance: Callable[[int], None] = lambda fits: None,
-) -> Search:
+    def relearn(self, positions: Array) -> tuple[Scoring, Decision]:
+        """The blend, from just these held-out texts."""
+        blend = Blend.learn(self.stack.take(positions), self.lean_to)
+        return lambda new: blend(self.stack.take(new)), blend.decision
+
+
+@dataclass(frozen=True, eq=False)
+class Searcher:
     """Without a time limit the clock decides nothing, and equal inputs give equal models."""
-    if not splitter.splits:
-        raise InputError("--auto needs at least two different texts or groups, to hold one out.")
-    offered = candidates(texts, splitter.labels, experiment.stop_words, schemes)
-    prepared: dict[Preparation, Any] = {}
 
-    def validate(setups: list[Setup], splitter: Splitter) -> dict[Setup, HeldOut]:
+    experiment: Experiment
+    schemes: Sequence[Spec]
+    runner: Runner
+    lean_to: str | None
+    """The metric that the classes' biases serve, if any."""
+    advance: Callable[[int], None] = lambda fits: None
+
+    def __call__(self, texts: Texts, splitter: Splitter) -> Search:
+        if not splitter.splits:
+            raise InputError(
+                "--auto needs at least two different texts or groups, to hold one out."
+            )
+        offered = candidates(texts, splitter.labels, self.experiment.stop_words, self.schemes)
+        prepared: dict[Preparation, Any] = {}
+        validate = partial(self.validate, texts, prepared)
+        if (seconds := self.experiment.time) is None:
+            held = validate([setup for _, setups in offered for setup in setups], splitter)
+        else:
+            held, splitter = _within_time(seconds, offered, splitter, self.runner, validate)
+        usable = [
+            setup
+            for setup, one in held.items()
+            if one.scores is not None and len(prepared[setup.preparation].vocabulary)
+        ]
+        if not usable:
+            raise InputError(NO_TERMS)
+        scores = np.stack([np.asarray(held.pop(setup).scores) for setup in usable])
+        stack = Stack.of(scores, splitter.trials.truth)
+        blend = Blend.learn(stack, self.lean_to)
+        return Search(usable, prepared, splitter, stack, blend, self.lean_to)
+
+    def validate(
+        self,
+        texts: Texts,
+        prepared: dict[Preparation, Any],
+        setups: list[Setup],
+        splitter: Splitter,
+    ) -> dict[Setup, HeldOut]:
+        """Each candidate's held-out scores."""
         options: dict[str, Any] = {"keep_scores": True, "rough": True, "learn_thresholds": False}
-        return cross_validate(
-            setups, texts, splitter, runner, prepared=prepared, advance=advance, **options
+        held = cross_validate(
+            setups, texts, splitter, self.runner, prepared=prepared, advance=self.advance, **options
         )
-
-    if experiment.time is None:
-        held = validate([setup for _, setups in offered for setup in setups], splitter)
-    else:
-        held, splitter = _within_time(experiment.time, offered, splitter, runner, validate)
-    for setup, one in held.items():
-        if one.status == "failed":
-            raise InputError(f"{', '.join(setup.axes.values())} failed: {one.reason}")
-    usable = [
-        setup
-        for setup, one in held.items()
-        if one.scores is not None and len(prepared[setup.preparation].vocabulary)
-    ]
-    if not usable:
-        raise InputError(NO_TERMS)
-    scores = np.stack([np.asarray(held.pop(setup).scores) for setup in usable])
-    stack = Stack.of(scores, splitter.trials.truth)
-    return Search(usable, prepared, splitter, stack, Blend.learn(stack, lean_to))
+        for setup, one in held.items():
+            if one.status == "failed":
+                raise InputError(f"{', '.join(setup.axes.values())} failed: {one.reason}")
+        return held
 
 
 def abridged(splitter: Splitter) -> Splitter:
@@ -158,10 +184,8 @@ class AutoMethod(Method):
 
     def fit(self, inputs: Array, splitter: Splitter) -> Scoring:
         inner = abridged(splitter.within(np.arange(len(inputs)), FOLDS))
-        texts, metric = Texts.of(inputs), self.experiment.metric
-        model = search(texts, inner, self.experiment, self.schemes, Runner(1), metric).model(1)
-        thresholds = model.decision.thresholds
-        return lambda new: model.scores(new, jobs=1) - (0 if thresholds is None else thresholds)
+        search = Searcher(self.experiment, self.schemes, Runner(1), self.experiment.metric)
+        return search(Texts.of(inputs), inner).scoring(threads=1)
 
 
 def _within_time(

@@ -1,5 +1,6 @@
 """Learning how much say each candidate gets, from scores on texts that it was not trained on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -26,6 +27,9 @@ RIDGE = 1.0
 LEANINGS = (0, 0.25, 0.5, 0.75, 1)
 """How much of the classes' log sizes may be taken out of their biases."""
 _FAR_BELOW = np.float32(-1e4)
+
+Relearn = Callable[[Array], tuple[Scoring, Decision]]
+"""Learns a blend from some positions among the trials, to score others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,18 +126,16 @@ class Blend:
         return Blend(self.members, best[:count], best[count:] * stretch)
 
 
-def cross_validate_blend(
-    stack: Stack, splitter: Splitter, metric: str | None
-) -> tuple[HeldOut, Trials] | None:
+def cross_validate_blend(relearn: Relearn, splitter: Splitter) -> tuple[HeldOut, Trials] | None:
     """Each held-out text as scored by a blend that was learned, members and all, without it.
 
-    `stack` lines up with the splitter's trials. None if those are too few to divide again.
+    None if the splitter's trials are too few to divide again.
     """
-    positions = np.arange(len(stack.labels))
+    positions = np.arange(len(splitter.trials.rows))
     inner = splitter.take(splitter.trials.rows).within(positions)
     if not inner.splits:
         return None
-    setup, unread = Setup(_Blending(stack, metric)), Texts([])
+    setup, unread = Setup(_Blending(relearn, splitter.trials.truth)), Texts([])
     prepared = {setup.preparation: positions}
     held = cross_validate([setup], unread, inner, Runner(1), prepared=prepared, keep_scores=True)[
         setup
@@ -147,18 +149,18 @@ def cross_validate_blend(
 
 @dataclass(frozen=True, eq=False)
 class _Blending(Method):
-    """Its inputs are positions in the stack."""
+    """Its inputs are positions among the trials."""
 
-    stack: Stack
-    metric: str | None
+    relearn: Relearn
+    truth: Labels
 
     own_thresholds = True
 
     def fit(self, inputs: Array, splitter: Splitter) -> Scoring:
-        training = self.stack.take(inputs)
-        blend, present = Blend.learn(training, self.metric), np.flatnonzero(training.labels.sizes)
-        cuts = 0 if blend.decision.thresholds is None else blend.decision.thresholds
-        return lambda new: (blend(self.stack.take(new)) - cuts)[:, present]
+        scoring, decision = self.relearn(inputs)
+        present = np.flatnonzero(self.truth.take(inputs).sizes)
+        cuts = 0 if decision.thresholds is None else decision.thresholds
+        return lambda new: (scoring(new) - cuts)[:, present]
 
 
 def _worth_keeping(weights: Array) -> Array:

@@ -24,6 +24,7 @@ from tclf.workflows.datasets import Dataset, check_label_maps
 from tclf.workflows.design import Design
 from tclf.workflows.experiment import COMPARE_SETTINGS, Experiment
 from tclf.workflows.judging import assess
+from tclf.workflows.meaning import mention_encoders
 from tclf.workflows.outside import read_predictions
 from tclf.workflows.results import CorpusResult, Results, Row
 from tclf.workflows.setups import build_setups
@@ -126,6 +127,9 @@ def _compare(
     outside = {name: read_predictions(name, design) for name, design in designs.items()}
     setups = [setup for grid in grids.values() for setup in grid]
     _check_baseline(experiment, setups, [label for own in outside.values() for label in own])
+    if not experiment.encoders and (experiment.auto or experiment.schemes == "all"):
+        smallest = min((design.corpus for design in designs.values()), key=len)
+        mention_encoders(smallest, registry, "--encoders")
     entries = _entries(setups)
     providers = {entry.provider for entry in entries}
     fingerprints = Fingerprints()
@@ -203,11 +207,11 @@ def _row(corpus: str, setup: Setup, held: HeldOut, design: Design) -> Row:
 def _spelled_out(experiment: Experiment, setups: list[Setup]) -> dict[str, Any]:
     """The settings with groups and globs spelled out, so that later plugins do not change them."""
     settings = {name: getattr(experiment, name) for name in COMPARE_SETTINGS}
-    for key in "tokenizers", "schemes", "selectors", "classifiers":
+    for key in "tokenizers", "schemes", "selectors", "classifiers", "encoders":
         axis = key.removesuffix("s")
-        specs = [
-            setup.specs[axis] for setup in setups if setup.axes.get(axis) and axis in setup.specs
-        ]
+        # An encoder's name is on the axis of the schemes.
+        shown = [setup for setup in setups if setup.axes.get(axis) or axis == "encoder"]
+        specs = [setup.specs[axis] for setup in shown if axis in setup.specs]
         texts = {spec.label: spec.text or repr(spec.component) for spec in specs}
         if settings[key] and texts:
             settings[key] = list(texts) if list(texts) == list(texts.values()) else texts

@@ -86,9 +86,17 @@ class Experiment:
 
     auto: bool = setting(False, "Search for the best setups, and blend them.")
     time: Positive | None = setting(None, "How long --auto may search.", "SECONDS", only="train")
-    encoders: Any = setting(None, "Read meaning too, as by minilm.", "NAME", singular="encoder")
+    encoders: Any = setting(
+        None,
+        "Read meaning too: minilm, a model on the Hub, or a folder.",
+        "NAME",
+        singular="encoder",
+    )
     distill: bool = setting(
         False, "Let the encoder label unlabelled rows, and save words alone.", only="train"
+    )
+    store_examples: bool = setting(
+        False, "Keep training texts in the model, for explain to show the nearest.", only="train"
     )
     pipelines: Any = setting(
         None, "Classifiers of raw texts, from plugins.", "NAME", only="compare"
@@ -176,7 +184,8 @@ class Experiment:
         """From the settings that the user changed, under their names in `train`."""
         names = {name: own for own, name, _, _ in declared_for("train")}
         given = {names[name]: value for name, value in settings.items() if value is not None}
-        return cls(**{"schemes": "tfidf", **given}, stated=given)
+        implied = {"auto": True} if given.get("encoders") else {}
+        return cls(**{"schemes": "tfidf", **given, **implied}, stated=given)
 
     def updated(self, settings: Mapping[str, Any]) -> "Experiment":
         """A way to split that is among `settings` replaces this experiment's way."""

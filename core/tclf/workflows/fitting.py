@@ -2,8 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
 
@@ -23,11 +23,29 @@ from tclf.learning.setup import Setup
 from tclf.model.building import Scorer, as_linear, linear_scorer, view_of
 from tclf.model.learner_scorer import LearnerScorer
 from tclf.model.model import Model
+from tclf.validation.held_out import HeldOut
+from tclf.validation.trials import Trials
 
 NO_TERMS = "No term is left in the texts. Lower --min-df, or use fewer stop words."
 BYTES_PER_WEIGHT = 12
 """At the peak of training: coefficients, the model's table, and that without idle terms."""
 Shares = Mapping[Setup, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A model, and how the procedure that made it did on texts that it had not seen."""
+
+    model: Model
+    members: list[str]
+    candidates: int
+    refit: Callable[[Array], Model]
+    """The same members, fitted to some of the rows."""
+    held: HeldOut | None
+    """With scores on the model's own scale. None if the corpus is too small to divide."""
+    trials: Trials | None
+    taught: int = 0
+    """How many unlabelled texts it also learned from, by a teacher's labels."""
 
 
 def fit_model(

@@ -1,15 +1,19 @@
 """Every row of a comparison that tclf fits itself."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from tclf.base.component import Component
 from tclf.base.registry import Registry
 from tclf.corpus.corpus import Corpus
-from tclf.features.specs import Spec
-from tclf.learning.setup import Setup
+from tclf.features.preparation import Preparation
+from tclf.features.specs import Spec, choose_many
+from tclf.features.vectors import Vectors
+from tclf.learning.setup import RAW_TEXTS, Setup
 from tclf.learning.tuning import variants_of
-from tclf.validation.methods import TextPipeline
+from tclf.validation.methods import Method, TextPipeline
+from tclf.validation.vector_methods import VectorClassifier
 from tclf.workflows.auto import AutoMethod
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.grid import classifiers_of, term_setups
@@ -22,6 +26,8 @@ def build_setups(experiment: Experiment, registry: Registry, corpus: Corpus) -> 
     if experiment.pipelines:
         pipelines += classifiers_of(experiment, registry, experiment.pipelines)
     setups = term_setups(experiment, registry, corpus, classifiers)
+    if experiment.encoders:
+        setups += encoder_setups(experiment, registry, classifiers)
     setups += [_pipeline_setup(spec, experiment) for spec in pipelines]
     if experiment.auto:
         method = AutoMethod.of(experiment, registry, corpus.labels.multilabel)
@@ -35,20 +41,39 @@ def build_setups(experiment: Experiment, registry: Registry, corpus: Corpus) -> 
     ]
 
 
-def _pipeline_setup(spec: Spec, experiment: Experiment) -> Setup:
+def encoder_setups(
+    experiment: Experiment, registry: Registry, classifiers: list[Spec]
+) -> list[Setup]:
+    """Each classifier on each encoder's vectors."""
+    setups = []
+    for encoder in choose_many("encoders", experiment.encoders, registry):
+        vectors = Vectors.of(encoder)
+        for classifier in classifiers:
+            axes = {"scheme": encoder.label, "classifier": classifier.label}
+            setup = _tunable(VectorClassifier, vectors, classifier, experiment)
+            specs = {"encoder": encoder, "classifier": classifier}
+            setups.append(replace(setup, axes=axes, specs=specs))
+    return setups
+
+
+def _tunable(
+    method: Callable[[Any], Method], preparation: Preparation, spec: Spec, experiment: Experiment
+) -> Setup:
+    variants = variants_of(spec, "classifier" in experiment.tune, experiment.grid)
     choices = [
-        Setup(TextPipeline(estimator), tuned=settings)
-        for settings, estimator in variants_of(
-            spec, "classifier" in experiment.tune, experiment.grid
-        )
+        Setup(method(classifier), preparation=preparation, tuned=settings)
+        for settings, classifier in variants
     ]
+    return replace(choices[0], variants=tuple(choices) if len(choices) > 1 else ())
+
+
+def _pipeline_setup(spec: Spec, experiment: Experiment) -> Setup:
     steps = getattr(spec.component, "named_steps", None)
     is_unnamed = steps and spec.label.startswith("Pipeline(")
     return replace(
-        choices[0],
+        _tunable(TextPipeline, RAW_TEXTS, spec, experiment),
         axes={"scheme": "+".join(steps) if steps and is_unnamed else spec.label},
         specs={"classifier": spec},
-        variants=tuple(choices) if len(choices) > 1 else (),
     )
 
 

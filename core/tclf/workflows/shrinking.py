@@ -47,6 +47,12 @@ class Shrinker:
     texts: Texts
     splitter: Splitter
     jobs: int | None
+    taught: int = 0
+    """Texts beyond these that every fit learns from, as in distilling."""
+
+    @property
+    def _trained_on(self) -> int:
+        return len(self.texts) + self.taught
 
     def by_default(self) -> Model:
         """As small as leaves the probabilities of held-out texts all but unchanged."""
@@ -58,9 +64,11 @@ class Shrinker:
             rehearsal, spread = self.refit(split.train), self._spread()
             before = self._scores(rehearsal, split)
             for error in np.multiply(ERRORS, spread):
-                after = self._scores(quantised(rehearsal, error, len(split.train)), split)
+                after = self._scores(
+                    quantised(rehearsal, error, len(split.train) + self.taught), split
+                )
                 if self._drift(before, after) <= MOST_DRIFT:
-                    small = quantised(model, error, len(self.texts))
+                    small = quantised(model, error, self._trained_on)
                     return self._with_cost(small, split.test, before, after, None)
         return model
 
@@ -82,7 +90,7 @@ class Shrinker:
             )
         with progress("Shrinking the model"):
             error = self._least_error(room)
-            small = quantised(self.model, error, len(self.texts))
+            small = quantised(self.model, error, self._trained_on)
             if held is None or held.scores is None or trials is None:
                 return small, held
             before, after = self._rehearsed(trials, error)
@@ -97,15 +105,15 @@ class Shrinker:
 
     def _least_error(self, room: float) -> float:
         def fits(error: float) -> bool:
-            return file_bytes(quantised(self.model, error, len(self.texts))) <= room
+            return file_bytes(quantised(self.model, error, self._trained_on)) <= room
 
         low = high = ERRORS[0] * self._spread()
-        while not fits(high) and quantised(self.model, high, len(self.texts)).views:
+        while not fits(high) and quantised(self.model, high, self._trained_on).views:
             low, high = high, high * _LEAP
         for _ in range(_BISECTIONS if low < high else 0):
             middle = math.sqrt(low * high)
             low, high = (low, middle) if fits(middle) else (middle, high)
-        if not quantised(self.model, high, len(self.texts)).views:
+        if not quantised(self.model, high, self._trained_on).views:
             least = file_bytes(replace(self.model, views=[])) + _ROOM_FOR_RECORDS
             raise InputError(
                 f"No model fits in --max-size: with no terms at all it takes {least / MB:.3f} MB. "
@@ -123,7 +131,9 @@ class Shrinker:
             split = next(one for one in splits if rows[0] in one.test)._replace(test=rows)
             rehearsal = self.refit(split.train)
             before.append(self._scores(rehearsal, split))
-            after.append(self._scores(quantised(rehearsal, error, len(split.train)), split))
+            after.append(
+                self._scores(quantised(rehearsal, error, len(split.train) + self.taught), split)
+            )
         return np.concatenate(before), np.concatenate(after)
 
     def _scores(self, rehearsal: Model, split: Split) -> Array:
@@ -135,7 +145,7 @@ class Shrinker:
 
     def _spread(self) -> float:
         rows = _some(np.arange(len(self.texts)), _SPREAD_TEXTS)
-        scores = self.model.scores(self.texts.take(rows), self.jobs)
+        scores = replace(self.model, meaning=None).scores(self.texts.take(rows), self.jobs)
         return float(np.sqrt(scores.var(0).mean())) or 1.0
 
     def _drift(self, before: Array, after: Array) -> float:

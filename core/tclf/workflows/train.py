@@ -5,7 +5,8 @@ import logging
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -33,9 +34,11 @@ from tclf.validation.trials import Trials
 from tclf.workflows import auto
 from tclf.workflows.blending import cross_validate_blend
 from tclf.workflows.design import Design, splitter_for
+from tclf.workflows.distilling import Distilling, require_unlabelled
 from tclf.workflows.experiment import WAYS_TO_SPLIT, Experiment, declared_for
-from tclf.workflows.fitting import fit_model, require_room
+from tclf.workflows.fitting import Trained, fit_model, require_room
 from tclf.workflows.grid import classifiers_of, term_setups
+from tclf.workflows.meaning import Encoded, MeaningSearch, mention_encoders
 from tclf.workflows.shrinking import Shrinker
 
 log = logging.getLogger("tclf")
@@ -55,20 +58,6 @@ _CHOSEN_BY_AUTO = (
         "grid",
     ),
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Trained:
-    """A model, and how the procedure that made it did on texts that it had not seen."""
-
-    model: Model
-    members: list[str]
-    candidates: int
-    refit: Callable[[Array], Model]
-    """The same members, fitted to some of the rows."""
-    held: HeldOut | None
-    """With scores on the model's own scale. None if the corpus is too small to divide."""
-    trials: Trials | None
 
 
 def train(
@@ -112,11 +101,20 @@ def train(
 def check_settings(experiment: Experiment) -> None:
     if experiment.time is not None and not experiment.auto:
         raise InputError("--time is the budget of --auto; add that, or leave it out.")
+    if experiment.distill and not experiment.encoders:
+        raise InputError("--distill needs a teacher. Add one, as in --encoder minilm.")
+    if experiment.store_examples and (experiment.distill or not experiment.encoders):
+        raise InputError(
+            "--store-examples needs a model with an encoder: --encoder, not --distill."
+        )
+    chooser = "--encoder" if experiment.encoders else "--auto"
     for own, name, _, default in declared_for("train"):
         is_changed = repr(experiment.stated.get(own, default)) != repr(default)
         if experiment.auto and own in _CHOSEN_BY_AUTO and is_changed:
             option = "--" + name.replace("_", "-")
-            raise InputError(f"--auto chooses the setup itself. Leave out {option}, or --auto.")
+            raise InputError(
+                f"{chooser} chooses the setup itself. Leave out {option}, or {chooser}."
+            )
 
 
 def _shrunk(
@@ -129,8 +127,9 @@ def _shrunk(
         members=tuple(trained.members),
         candidates=trained.candidates,
         settings=_stated_settings(experiment),
+        taught=trained.taught,
     )
-    shrinker = Shrinker(model, trained.refit, corpus.texts, splitter, jobs)
+    shrinker = Shrinker(model, trained.refit, corpus.texts, splitter, jobs, trained.taught)
     if experiment.max_size is None:
         return replace(trained, model=shrinker.by_default())
     thresholds = model.decision.thresholds
@@ -215,21 +214,32 @@ def _train_blend(
     runner: Runner,
     advance: Callable[[int], None],
 ) -> Trained:
-    log.info("Scoring candidates on held-out texts, to blend the best.")
     lean_to = experiment.metric if "metric" in experiment.stated else None
     schemes = auto.plugin_schemes(registry, corpus.labels.multilabel)
-    found = auto.search(corpus.texts, splitter, experiment, schemes, runner, lean_to, advance)
+    searcher = auto.Searcher(experiment, schemes, runner, lean_to, advance)
+    if experiment.distill:
+        require_unlabelled(corpus)
+    log.info("Scoring candidates on held-out texts, to blend the best.")
+    found: auto.Search | MeaningSearch
+    if experiment.encoders:
+        encoded = Encoded.of(experiment.encoders, registry, corpus, runner.jobs)
+        if experiment.distill:
+            return Distilling.of(corpus, encoded, searcher).train(splitter)
+        examples = corpus.texts if experiment.store_examples else None
+        found = MeaningSearch.of(searcher, corpus.texts, splitter, encoded, examples)
+        words = found.words
+        log.info(found.note())
+    else:
+        mention_encoders(corpus, registry, "--encoder")
+        found = words = searcher(corpus.texts, splitter)
     with thread_pool(1) as pool:
-        validated = pool.submit(cross_validate_blend, found.stack, found.splitter, lean_to)
+        validated = pool.submit(cross_validate_blend, found.relearn, words.splitter)
         if runner.jobs == 1:
             validated.result()
         model = found.model(runner.jobs)
         held, trials = validated.result() or (None, None)
-
-    def refit(rows: Array) -> Model:
-        return found.model(runner.jobs, rows)
-
-    return Trained(model, found.members(), len(found.setups), refit, held, trials)
+    refit = partial(words.model, runner.jobs)
+    return Trained(model, found.members(), len(words.setups), refit, held, trials)
 
 
 def _error(held: HeldOut) -> Exception:

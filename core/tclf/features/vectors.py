@@ -1,0 +1,34 @@
+"""An encoder as the preparation of a setup."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from tclf.base.arrays import Array
+from tclf.corpus.texts import Texts
+from tclf.features.counting import Spread
+from tclf.features.encoder import Encoder
+from tclf.features.encoding import encode
+from tclf.features.preparation import Preparation
+from tclf.features.specs import Spec
+from tclf.features.vector_cache import VectorCache, encoder_key
+
+
+@dataclass(frozen=True, eq=False)
+class Vectors(Preparation):
+    """Text-by-facet-by-dimension. They are made on this machine, where the cache is."""
+
+    encoder: Encoder
+    key: str | None
+    """None for an object of the user's own, whose code cannot be traced."""
+
+    @classmethod
+    def of(cls, spec: Spec) -> "Vectors":
+        """This is when a model is downloaded."""
+        encoder = spec.component.pinned()
+        return cls(encoder, encoder_key(encoder, spec.entries[0]) if spec.entries else None)
+
+    def prepare(self, texts: Texts, jobs: int | None, spread: Spread | None = None) -> Array:
+        return encode(self.encoder, texts, VectorCache(self.key), jobs)
+
+    def settings(self) -> Hashable:
+        return self.key

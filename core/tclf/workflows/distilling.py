@@ -1,0 +1,128 @@
+"""`--distill`: words and meaning label the unlabelled texts, and words alone learn from all."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError
+from tclf.base.labels import Labels
+from tclf.corpus.corpus import Corpus
+from tclf.corpus.texts import Texts
+from tclf.features.near_copies import near_copies
+from tclf.learning.setup import Setup
+from tclf.model.calibrating import learn_calibration
+from tclf.model.model import Model
+from tclf.validation.cross_validation import cross_validate
+from tclf.validation.methods import Method, Scoring
+from tclf.validation.runner import Runner
+from tclf.validation.splitter import Splitter
+from tclf.workflows.auto import FOLDS, Search, Searcher, abridged
+from tclf.workflows.fitting import Trained
+from tclf.workflows.meaning import Encoded, MeaningSearch
+
+ENOUGH_TESTED = 1000
+"""The whole procedure is run again for each split, so only until this many texts are held out."""
+ENOUGH_TO_REHEARSE = 500
+"""Held-out texts from which the students of those splits choose their blends."""
+_SEARCHES = 2 * (FOLDS + 1)
+"""A teacher's and a student's, for each split and for the whole."""
+_ROWS_AT_ONCE = 4096
+
+
+def require_unlabelled(corpus: Corpus) -> None:
+    if not len(corpus.unlabelled):
+        raise InputError(
+            f"--distill learns from texts that have no label, and {corpus.name} has none. Add "
+            "them as rows whose label is empty, or leave out --distill."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Distilling(Method):
+    """As a method, its inputs are positions in the corpus, and it sees only their labels."""
+
+    corpus: Corpus
+    encoded: Encoded
+    pool: Texts
+    pool_vectors: Array
+    pool_units: Array
+    searcher: Searcher
+
+    own_thresholds = True
+
+    @classmethod
+    def of(cls, corpus: Corpus, encoded: Encoded, searcher: Searcher) -> "Distilling":
+        """A copy of a labelled text could only repeat or contradict its label, so it is unused."""
+        everything = Texts([*corpus.texts.chunks(), *corpus.unlabelled.texts.chunks()])
+        firsts = near_copies(everything, replace(corpus, texts=everything).text_ids)[len(corpus) :]
+        is_new = firsts >= len(corpus)
+        if not is_new.any():
+            raise InputError(
+                "Every unlabelled text is a copy of a labelled one, so --distill has nothing to "
+                "learn from. Add other texts, or leave it out."
+            )
+        pool = corpus.unlabelled.texts.where(is_new)
+        vectors = encoded.preparation.prepare(pool, searcher.runner.jobs)
+        if seconds := searcher.experiment.time:
+            share = replace(searcher.experiment, time=seconds / _SEARCHES)
+            searcher = replace(searcher, experiment=share)
+        return cls(corpus, encoded, pool, vectors, firsts[is_new], searcher)
+
+    def train(self, splitter: Splitter) -> Trained:
+        size, jobs = len(self.corpus), self.searcher.runner.jobs
+        student = self._student(np.arange(size), splitter, abridged)
+        model, taught = student.model(jobs), np.arange(size, size + len(self.pool))
+
+        def refit(rows: Array) -> Model:
+            return student.model(jobs, np.append(rows, taught))
+
+        members, candidates = student.members(), len(student.setups)
+        tested = (
+            splitter if self.searcher.experiment.precision else splitter.abridged(ENOUGH_TESTED)
+        )
+        setup = Setup(self)
+        prepared = {setup.preparation: np.arange(size)}
+        [held] = cross_validate(
+            [setup], Texts([]), tested, Runner(1), prepared=prepared, keep_scores=True
+        ).values()
+        if held.scores is None:
+            raise InputError(
+                f"Distilling failed on a part of the labelled texts: {held.reason} Label more."
+            )
+        # A student agrees with its teacher more often than it is right, so real labels calibrate.
+        thresholds = model.decision.thresholds
+        scores = held.scores if thresholds is None else held.scores + thresholds
+        model = replace(model, calibration=learn_calibration(scores, tested.trials.truth))
+        return Trained(model, members, candidates, refit, held, tested.trials, len(self.pool))
+
+    def fit(self, inputs: Array, splitter: Splitter) -> Scoring:
+        inner = abridged(splitter.within(np.arange(len(inputs)), FOLDS))
+        student = self._student(inputs, inner, lambda folds: folds.abridged(ENOUGH_TO_REHEARSE))
+        scoring = student.scoring(self.searcher.runner.jobs)
+        return lambda new: scoring(self.corpus.texts.take(new))
+
+    def _student(
+        self, rows: Array, splitter: Splitter, shorten: Callable[[Splitter], Splitter]
+    ) -> Search:
+        texts = Texts.of(self.corpus.texts.take(rows))
+        labels = Labels.joined([splitter.labels, self._taught(texts, rows, splitter)])
+        if (weights := splitter.labels.weights) is not None:
+            labels = replace(labels, weights=np.append(weights, [weights.mean()] * len(self.pool)))
+        units = np.append(splitter.units, splitter.units.max() + 1 + self.pool_units)
+        everyone = Splitter(labels, units, seed=splitter.seed).within(np.arange(len(units)), FOLDS)
+        return self.searcher(Texts([*texts.chunks(), *self.pool.chunks()]), shorten(everyone))
+
+    def _taught(self, texts: Texts, rows: Array, splitter: Splitter) -> Labels:
+        """The teacher's labels for the pool. It asks the encoder about every text."""
+        search = MeaningSearch.of(self.searcher, texts, splitter, self.encoded.take(rows))
+        teacher, parts = search.model(self.searcher.runner.jobs), []
+        words = replace(teacher, meaning=None)
+        for start in range(0, len(self.pool), _ROWS_AT_ONCE):
+            some = np.arange(start, min(start + _ROWS_AT_ONCE, len(self.pool)))
+            scores = words.scores(self.pool.take(some), self.searcher.runner.jobs)
+            if teacher.meaning:
+                scores = teacher.meaning.blended(scores, self.pool_vectors[some])
+            parts.append(teacher.labels(scores))
+        return Labels.joined(parts).renumbered(splitter.labels.names)

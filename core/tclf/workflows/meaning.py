@@ -1,0 +1,192 @@
+"""`--encoder`: adding an encoder's heads to the blend of words that `--auto` found."""
+
+import logging
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError
+from tclf.base.registry import Registry
+from tclf.corpus.corpus import Corpus
+from tclf.corpus.texts import Texts
+from tclf.features.encoding import facets_of
+from tclf.features.preparation import Preparation
+from tclf.features.specs import ANY_MODEL, ENCODERS_INSTALL, Spec, choose_many
+from tclf.features.vectors import Vectors
+from tclf.features.workers import thread_pool
+from tclf.learning.heads import anchor_rows
+from tclf.learning.setup import Setup
+from tclf.model.calibrating import learn_calibration
+from tclf.model.model import Model
+from tclf.runtime.judging import Decision
+from tclf.runtime.meaning import PROBE, Head, Meaning
+from tclf.validation.methods import Scoring
+from tclf.validation.splitter import Splitter
+from tclf.validation.vector_methods import ClassNames, KernelRidge
+from tclf.workflows.auto import Search, Searcher
+from tclf.workflows.cascade import Cascade
+
+FEW_TEXTS, FEW_FOR_A_CLASS = 2000, 30
+"""Up to either, an encoder is worth a mention."""
+EXAMPLE_CHARACTERS = 300
+_FACET_NAMES = ("whole text", "opening")
+_WORD_BREAKS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """A corpus as an encoder sees it."""
+
+    spec: Spec
+    preparation: Vectors
+    vectors: Array
+    names: dict[Any, Array]
+    """The vectors of each class's name."""
+
+    @classmethod
+    def of(cls, named: Any, registry: Registry, corpus: Corpus, jobs: int) -> "Encoded":
+        spec, *others = choose_many("encoders", named, registry)
+        if others:
+            raise InputError("A model has one encoder. To choose, use `tclf compare --encoders`.")
+        preparation, classes = Vectors.of(spec), corpus.labels.names
+        vectors = preparation.prepare(corpus.texts, jobs)
+        phrases = Texts.of([_WORD_BREAKS.sub(" ", str(name)).strip() for name in classes])
+        names = dict(zip(classes, preparation.prepare(phrases, jobs), strict=True))
+        return cls(spec, preparation, vectors, names)
+
+    @property
+    def name(self) -> str:
+        # An object's own label may hold its address, which would make equal models differ.
+        return self.spec.text or repr(self.spec.component)
+
+    def take(self, rows: Array) -> "Encoded":
+        return replace(self, vectors=self.vectors[rows])
+
+    def setups(self) -> list[Setup]:
+        facets = range(self.vectors.shape[1])
+        methods = {_facet_name(facet): KernelRidge(facet) for facet in facets}
+        return [
+            Setup(method, preparation=self.preparation, axes={"member": f"{self.name}, {part}"})
+            for part, method in (methods | {"class names": ClassNames(self.names)}).items()
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class MeaningSearch:
+    """The heads' scores on the held-out texts of a search, and the cascade learned from them."""
+
+    words: Search
+    encoded: Encoded
+    setups: list[Setup]
+    scores: Array
+    cascade: Cascade
+    examples: Texts | None
+    """The training texts, if the model is to show the nearest."""
+
+    @classmethod
+    def of(
+        cls,
+        searcher: Searcher,
+        texts: Texts,
+        splitter: Splitter,
+        encoded: Encoded,
+        examples: Texts | None = None,
+    ) -> "MeaningSearch":
+        words, setups = searcher(texts, splitter), encoded.setups()
+        prepared: dict[Preparation, Any] = {encoded.preparation: encoded.vectors}
+        held = searcher.validate(texts, prepared, setups, words.splitter)
+        scores = np.stack([np.asarray(one.scores) for one in held.values()])
+        cascade = Cascade.learn(words.held_out(), scores, words.stack.labels, words.lean_to)
+        return cls(words, encoded, setups, scores, cascade, examples)
+
+    @property
+    def helps(self) -> bool:
+        return bool(self.cascade.head_shares.any())
+
+    def members(self) -> list[str]:
+        """In words, with the most say first, where the encoder is asked."""
+        if not self.helps:
+            return self.words.members()
+        words_say, *says = self.cascade.says
+        own = [(say, setup.axes["member"]) for say, setup in zip(says, self.setups, strict=True)]
+        return self.words.members(words_say, [(say, name) for say, name in own if say])
+
+    def model(self, threads: int) -> Model:
+        words, cascade = self.words.model(threads), self.cascade
+        if not self.helps:
+            return words
+        labels, encoder = self.words.splitter.labels, self.encoded.preparation.encoder
+        stored = None
+        if self.examples is not None:
+            rows = anchor_rows(len(labels))
+            texts = (text[:EXAMPLE_CHARACTERS] for text in self.examples.take(rows))
+            stored = list(zip(texts, labels.take(rows).decode(), strict=True))
+        # A draw of the corpus may lack some classes.
+        known = [labels.names.index(name) for name in words.classes]
+        meaning = Meaning(
+            self.encoded.name,
+            encoder,
+            self._heads(known, threads, keep_first=stored is not None),
+            cascade.words_share,
+            cascade.bias[known],
+            cascade.cut,
+            facets_of(encoder, [PROBE])[0],
+            stored,
+        )
+        held_out = cascade(self.words.held_out(), self.scores)
+        return replace(
+            words,
+            meaning=meaning,
+            decision=cascade.decision.among(known),
+            calibration=learn_calibration(held_out, self.words.stack.labels),
+            entries=words.entries + self.encoded.spec.entries,
+        )
+
+    def note(self) -> str:
+        if not self.helps:
+            return "The encoder added nothing on held-out texts, so the model has words alone."
+        asked = self.cascade.asks(self.words.held_out()).mean()
+        return f"The words are unsure of about {asked:.0%} of texts, and only those are encoded."
+
+    def relearn(self, positions: Array) -> tuple[Scoring, Decision]:
+        """Both blends and the cut, from just these held-out texts."""
+        if not self.helps:
+            return self.words.relearn(positions)
+        by_words, _ = self.words.relearn(positions)
+        heads, truth = self.scores[:, positions], self.words.stack.labels.take(positions)
+        cascade = Cascade.learn(by_words(positions), heads, truth, self.words.lean_to)
+        return lambda new: cascade(by_words(new), self.scores[:, new]), cascade.decision
+
+    def _heads(self, classes: list[int], threads: int, keep_first: bool) -> list[Head]:
+        """Each with its share in its weights. Examples are found by the first."""
+
+        def fit(number: int) -> Head:
+            head = self.setups[number].classifier.fit(self.encoded.vectors, self.words.splitter)
+            weights = self.cascade.head_shares[number] * head.weights[:, classes]
+            return replace(head, weights=np.ascontiguousarray(weights, np.float16))
+
+        shares = enumerate(self.cascade.head_shares)
+        wanted = [number for number, share in shares if share or (keep_first and number == 0)]
+        with threadpool_limits(1), thread_pool(threads) as pool:
+            return list(pool.map(fit, wanted))
+
+
+def mention_encoders(corpus: Corpus, registry: Registry, option: str) -> None:
+    """Where labels are few, says what an encoder would need. It downloads nothing."""
+    if len(corpus) > max(FEW_TEXTS, FEW_FOR_A_CLASS * len(corpus.labels.names)):
+        return
+    needs = "downloads 23 MB once"
+    if ANY_MODEL not in registry.entries["encoders"]:
+        needs = f"needs `{ENCODERS_INSTALL}`, and {needs}"
+    logging.getLogger("tclf").info(
+        f"With so few labels, an encoder often adds several points. For English, try {option} "
+        f"minilm, which {needs}."
+    )
+
+
+def _facet_name(facet: int) -> str:
+    return _FACET_NAMES[facet] if facet < len(_FACET_NAMES) else f"facet {facet + 1}"
