@@ -65,7 +65,7 @@ def test_words_are_as_typed_and_an_unknown_text_gets_even_chances(predict):
 
 def test_a_column_that_appears_late_is_not_lost():
     parts = [[Column("a", [1])], [Column("a", [2]), Column("b", ["x"])]]
-    streaming.show(streaming.with_every_column(iter(parts)), "csv", out := io.StringIO())
+    streaming.show(streaming.seen_whole(iter(parts), "csv"), "csv", out := io.StringIO())
     assert out.getvalue() == "a,b\n1,\n2,x\n"
     streaming.show(iter(parts), "jsonl", out := io.StringIO())
     assert out.getvalue() == '{"a": 1}\n{"a": 2, "b": "x"}\n'

@@ -75,6 +75,8 @@ def predict(
         output = None
     if output:
         protect_inputs(output, [data, model, *(plugins or ())])
+        if not output.parent.is_dir():
+            raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
     chosen = _format(output, format)
     trained = read_model(model, plugins)
     kept = list(dict.fromkeys(name for names in keep or () for name in names.split(",")))
@@ -98,8 +100,8 @@ def predict(
     watched = output or (has_an_end and not sys.stdout.isatty())
     with progress("Texts labelled") if watched else nullcontext(None) as labelled:
         parts = answers.beside(batches, labelled)
-        if kept == ["all"] and (output or has_an_end):
-            parts = streaming.with_every_column(parts)
+        if chosen == "xlsx" or (kept == ["all"] and (output or has_an_end)):
+            parts = streaming.seen_whole(parts, chosen)
         if output:
             streaming.save(parts, output, chosen)
         else:

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import sys
 import time
 from collections import deque
@@ -106,6 +107,7 @@ def process_map(function: Any, workers: int) -> Iterator[Callable[[Iterable[Any]
 
 def _receive(function: Any) -> None:
     """Keep the function in a worker process, since a tokenizer may carry a large model."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C then ends it without a traceback.
     _received.append(function)
 
 

@@ -14,6 +14,7 @@ from tclf.report.aligning import aligned_text
 from tclf.report.tables import Table, render
 from tclf.report.writers import TEXT_FORMATS, write_table
 from tclf.report.writers.cells import Batches, listed
+from tclf.report.writers.workbook import require_room
 
 Parts = Iterator[list[Column]]
 """There is always one, if only to name the columns."""
@@ -29,11 +30,17 @@ def show(parts: Parts, format: str, file: TextIO) -> None:
         file.flush()
 
 
-def with_every_column(parts: Parts) -> Parts:
-    """A JSON file's keys are known only at its end, so the parts wait on disk until then."""
+def seen_whole(parts: Parts, format: str) -> Parts:
+    """The parts wait on disk until the last has come.
+
+    Only then are all a JSON file's keys known, and whether the slow writing of a sheet can succeed.
+    """
     with tempfile.TemporaryFile() as waiting:
-        count, names = 0, list[str]()
+        count, rows, names = 0, 0, list[str]()
         for part in parts:
+            rows += len(part[0].values)
+            if format == "xlsx":
+                require_room(rows)
             pickle.dump(part, waiting)
             count, names = count + 1, [column.name for column in part]
         waiting.seek(0)

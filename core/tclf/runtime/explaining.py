@@ -107,4 +107,5 @@ def _piece_pattern() -> Any:
 
     unspaced = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
     letters = rf"[\w--{unspaced}]+"
-    return regex.compile(rf"(?V1)\s*({letters}(?:['’]{letters})*|\X)")
+    flag = r"\p{Regional_Indicator}{1,2}"  # \X would count back to the first of a run, each time.
+    return regex.compile(rf"(?V1)\s*({letters}(?:['’]{letters})*|{flag}|\X)")

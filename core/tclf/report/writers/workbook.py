@@ -52,6 +52,11 @@ def write_sheets(file: BinaryIO, sheets: Mapping[str, tuple[Sequence[str], Batch
                 sheet.row_data_fh.close()
 
 
+def require_room(rows: int) -> None:
+    if rows >= MOST_ROWS:
+        raise InputError(f"A sheet holds at most {MOST_ROWS - 1:,} rows. {_INSTEAD}")
+
+
 def _fill(sheet: Any, names: Sequence[str], batches: Batches, styles: dict[Any, Any]) -> None:
     if len(names) > MOST_COLUMNS:
         raise InputError(f"A sheet holds at most {MOST_COLUMNS:,} columns. {_INSTEAD}")
@@ -60,8 +65,7 @@ def _fill(sheet: Any, names: Sequence[str], batches: Batches, styles: dict[Any, 
     row = 0
     for batch in batches:
         columns = list(map(listed, batch))
-        if row + max(map(len, columns), default=0) >= MOST_ROWS:
-            raise InputError(f"A sheet holds at most {MOST_ROWS - 1:,} rows. {_INSTEAD}")
+        require_room(row + max(map(len, columns), default=0))
         if row == 0:
             _set_widths(sheet, names, columns)
         for cells in zip(*columns, strict=True):
