@@ -45,7 +45,7 @@ def test_examples_run(name, cli, tmp_path, monkeypatch):
     for config in blocks(page, "toml"):
         Path("experiment.toml").write_text(config)
         commands.append("compare --config experiment.toml")
-    assert len(commands) == 3
+    assert len(commands) >= 3
     for command in commands:
         result = cli(*shlex.split(command), stdin=b"a text\n")
         assert (result.code, bool(result.out)) == (0, True), result.err

@@ -59,8 +59,7 @@ def compare(
     if test:
         if len(test) != len(entries):
             raise InputError("Give --test once for each DATA.")
-        if "fold_column" in settings:
-            raise InputError("Choose one way to split, not both test data and a fold column.")
+        experiment = experiment.updated({"fold_column": settings.get("fold_column")})
         entries = [entry | {"test": path} for entry, path in zip(entries, test, strict=True)]
     plugins = [*stated.plugins, *(plugins or ())]
     if config and stated.earlier and config.suffix.lower() == ".json":

@@ -12,7 +12,7 @@ from typer import Option
 
 from tclf.base.errors import InputError
 from tclf.cli import options
-from tclf.workflows.experiment import USAGES, Command, declared_for
+from tclf.workflows.experiment import AXES, USAGES, Command, declared_for
 
 _READING = {
     "text": options.Text,
@@ -27,6 +27,7 @@ _TYPED_OTHERWISE = {
     "order": str,
     **dict.fromkeys(["predictions", "label_map", "grid"], list[str]),
 }
+_LISTS = ("features", "ngrams", "pipelines", *AXES)
 Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
@@ -87,7 +88,9 @@ def _setting_options(command: Command) -> Iterator[tuple[str, Any]]:
             shown = f"{shown}  [default: {default}]".strip()
         # The flag of a setting that is on by default turns it off.
         callback = _turn_off if default is True else None
-        option = Option(flag, metavar=usage.metavar, help=shown, callback=callback)
+        takes_a_list = command == "compare" and (usage.singular or own in _LISTS)
+        metavar = f"{usage.metavar},..." if takes_a_list else usage.metavar
+        option = Option(flag, metavar=metavar, help=shown, callback=callback)
         yield name, Annotated[kind | None, option]
 
 

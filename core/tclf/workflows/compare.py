@@ -40,6 +40,8 @@ def designs_of(
     if check_labels:
         check_label_maps(datasets, experiment)
     are_all_tested = all(dataset.test is not None for dataset in datasets)
+    if are_all_tested and experiment.fold_column:
+        raise InputError("Choose one way to split, not both test data and a fold column.")
     if are_all_tested and not experiment.train_sizes and experiment.repeats > 1:
         raise InputError(
             "These splits are fixed, so repeats would only copy them. Leave out --repeats."
