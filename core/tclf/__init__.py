@@ -13,6 +13,7 @@ _EXPORTS = {
     "corpus.source": ["DataSource"],
     "corpus.table": ["DataTable"],
     "base.errors": ["InputError", "Unsuitable"],
+    "api.audit": ["Audit", "audit"],
     "api.compare": ["compare"],
     "api.comparison": ["Comparison", "load_results"],
     "features.counting": ["count_terms"],
@@ -36,6 +37,8 @@ _MODULES = {name: module for module, names in _EXPORTS.items() for name in names
 __all__ = sorted(_MODULES)
 
 if TYPE_CHECKING:
+    from tclf.api.audit import Audit as Audit
+    from tclf.api.audit import audit as audit
     from tclf.api.compare import compare as compare
     from tclf.api.comparison import Comparison as Comparison
     from tclf.api.comparison import load_results as load_results

@@ -4,6 +4,8 @@ import pytest
 import tclf
 from copies import SIGNATURE, VARIANTS, copied
 from tclf.features.near_copies import near_copies
+from tclf.workflows.design import splitter_for
+from tclf.workflows.experiment import Experiment
 
 
 def groups(texts):
@@ -62,3 +64,36 @@ def test_exact_copies_are_together_however_many_and_however_short():
     assert groups(["", "?", "Hi"] * 20 + [" hi", "7"]).tolist() == [0, 1, 2] * 20 + [2, 61]
     assert groups(["one"]).tolist() == [0]
     assert groups(["", "!", "?"]).tolist() == [0, 1, 2]
+
+
+def test_copies_across_many_groups_neither_leak_nor_make_one_lump():
+    texts = copied(sentences(200), VARIANTS["greetings"], 2)
+    customers = np.random.default_rng(0).integers(20, size=400)
+    corpus = tclf.Corpus.of(texts, ["a", "a", "b", "b"] * 100)
+    corpus.columns["groups"] = list(map(str, customers))
+    outer = splitter_for(corpus, Experiment(group_column="groups")).in_folds(5)
+    assert sorted(outer.trials.rows) == list(range(400))
+    for train, test, _ in [*outer.splits, *outer.within(outer.splits[0].train).splits]:
+        assert len(train) > len(test) / 2
+        assert not set(train // 2) & set(test // 2)
+        assert not set(customers[train]) & set(customers[test])
+
+
+def test_near_copies_in_the_test_data_are_remarked_on():
+    texts, labels = sentences(60), ["a", "b"] * 30
+    tested = [*copied(texts[:3], VARIANTS["ticket numbers"], 1), texts[3], *texts[40:]]
+    comparison = tclf.compare(texts[:40], labels[:40], test=(tested, labels[:24]), schemes="tf")
+    assert "Test texts that are near-copies of a training text: 3." in comparison.corpora[0].notes
+
+
+@pytest.mark.parametrize("variant", ["ticket numbers", "all at once"])
+def test_copies_do_not_inflate_the_estimate(variant):
+    def estimate(texts, labels, **settings):
+        best = tclf.compare(texts, labels, schemes="tfidf", **settings).best
+        return best.score("accuracy")
+
+    # Labels are at random, so anything above one in four is remembered, and not learned.
+    labels = np.repeat(np.random.default_rng(0).integers(4, size=200), 4)
+    texts = copied(sentences(200), VARIANTS[variant])
+    assert estimate(texts, labels) < 0.35
+    assert estimate(texts, labels, group_duplicates=False) > 0.7

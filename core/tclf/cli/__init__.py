@@ -11,6 +11,7 @@ import typer.core
 
 from tclf.base.errors import InputError, Question, Unsuitable, describe
 from tclf.cli import (
+    audit,
     compare,
     console,
     evaluate,
@@ -51,6 +52,7 @@ app = typer.Typer(
 app.command()(compare.compare)
 app.command()(reproduce.reproduce)
 app.command()(inspect.inspect)
+app.command()(audit.audit)
 app.command()(train.train)
 app.command()(predict.predict)
 app.command()(evaluate.evaluate)

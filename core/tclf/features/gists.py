@@ -67,7 +67,7 @@ class _Lexicon(NamedTuple):
     """Numbers that occur once."""
 
 
-class _Batch(NamedTuple):
+class _Clauses(NamedTuple):
     """Some texts as a row of words, cut into clauses."""
 
     pairs: Array
@@ -102,7 +102,9 @@ def gists(texts: Texts, counted: Array) -> Matrix:
     return csr(weights, pairs, running_total(sizes).astype(np.int32), 1 << _PAIR_BITS)
 
 
-def _gists_of(batch: _Batch, uses: Array, few: int, is_stock: Array) -> tuple[Array, Array, Array]:
+def _gists_of(
+    batch: _Clauses, uses: Array, few: int, is_stock: Array
+) -> tuple[Array, Array, Array]:
     """The weights and pairs of a batch's rows, in order, and how many each row has."""
 
     def by_word(by_clause: Array) -> Array:
@@ -121,7 +123,7 @@ def _gists_of(batch: _Batch, uses: Array, few: int, is_stock: Array) -> tuple[Ar
     return weights, pairs, np.bincount(packed >> (_PAIR_BITS + 1), minlength=2 * batch.texts)
 
 
-def _batches(texts: Texts, counted: Array) -> Iterator[_Batch]:
+def _batches(texts: Texts, counted: Array) -> Iterator[_Clauses]:
     analyzer, table, numbered, done = _WordsAndMarks().analyzer(), StringTable(1 << 14), [], 0
     for shard in shards(texts, _BATCH_BYTES):
         tokens, bounds = analyzer.tokens(Strings.packed(*shard))
@@ -159,7 +161,7 @@ def _lexicon(tokens: list[str], uses: Array, documents: int) -> _Lexicon:
     )
 
 
-def _clauses(tokens: Array, lengths: Array, lexicon: _Lexicon) -> _Batch:
+def _clauses(tokens: Array, lengths: Array, lexicon: _Lexicon) -> _Clauses:
     rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
     is_mark, is_serial = lexicon.ends_clause[tokens], lexicon.is_serial[tokens]
     # Where most of a text is numbers, they are what it says.
@@ -175,7 +177,7 @@ def _clauses(tokens: Array, lengths: Array, lexicon: _Lexicon) -> _Batch:
     before = np.zeros_like(words)
     before[plain[1:]] = words[plain[:-1]] * (np.diff(clauses[plain]) == 0)
     pairs = _mixed(before * _MIX + words)
-    return _Batch(
+    return _Clauses(
         pairs=(pairs >> np.uint64(64 - _PAIR_BITS)).astype(np.int32),
         is_name=~is_plain,
         clause_words=np.diff(firsts, append=len(words)).astype(np.int32),
@@ -187,14 +189,14 @@ def _clauses(tokens: Array, lengths: Array, lexicon: _Lexicon) -> _Batch:
     )
 
 
-def _clause_uses(batches: list[_Batch]) -> list[Array]:
+def _clause_uses(batches: list[_Clauses]) -> list[Array]:
     """For each batch, how often each of its clauses occurs in all of them."""
     hashes = [batch.clause_hashes for batch in batches]
     _, clause, uses = np.unique(np.concatenate(hashes), return_inverse=True, return_counts=True)
     return np.split(uses[clause], np.cumsum([len(some) for some in hashes[:-1]], dtype=int))
 
 
-def _messages(batch: _Batch) -> Array:
+def _messages(batch: _Clauses) -> Array:
     """Which clauses are long enough to be what their text is about."""
     words = np.minimum(batch.clause_plain_words, MESSAGE_WORDS)
     longest = np.zeros(batch.texts, words.dtype)
@@ -202,7 +204,7 @@ def _messages(batch: _Batch) -> Array:
     return words == longest[batch.clause_texts]
 
 
-def _rarest(batch: _Batch, uses: Array, is_message: Array) -> Array:
+def _rarest(batch: _Clauses, uses: Array, is_message: Array) -> Array:
     """For each clause, the uses of the rarest message in its text."""
     rarest = np.full(batch.texts, uses.max(initial=0))
     np.minimum.at(rarest, batch.clause_texts[is_message], uses[is_message])

@@ -11,12 +11,14 @@ import numpy as np
 from tclf.base.arrays import Array
 from tclf.base.errors import InputError
 from tclf.base.labels import Labels
-from tclf.validation.dealing import deal, drawing_order
+from tclf.validation.dealing import deal, drawing_order, units_of
 from tclf.validation.trials import Trials
 
 INNER_FOLDS = 3
 LATER_SHARE = 0.5
 """In time order, only the latest texts are tested, so that no model is trained on a mere few."""
+LUMP_SHARE = 0.1
+"""Groups that share copies are joined, unless a unit would so grow by this share of the texts."""
 
 
 class Split(NamedTuple):
@@ -40,6 +42,8 @@ class Splitter:
     pooled: bool = True
     """Whether the splits of a repeat are scored together, and not one by one."""
     splits: Sequence[Split] = ()
+    copies: Array | None = None
+    """Equal for copies, if units part them. No split trains on a copy of what it tests."""
 
     @cached_property
     def trials(self) -> Trials:
@@ -61,6 +65,15 @@ class Splitter:
 
     def with_splits(self, splits: Iterable[Split]) -> "Splitter":
         return replace(self, splits=list(splits))
+
+    def grouped(self, groups: Array) -> "Splitter":
+        """Also keeping together the texts that have equal numbers in `groups`."""
+        size = len(groups)
+        joined, alone = units_of(size, [self.units, groups]), units_of(size, [groups])
+        largest = max(np.bincount(alone).max(), np.bincount(self.units).max())
+        if np.bincount(joined).max() <= largest + LUMP_SHARE * size:
+            return replace(self, units=joined)
+        return replace(self, units=alone, copies=self.units if self.copies is None else self.copies)
 
     def in_folds(self, count: int, repeats: int = 1, shuffle: bool = True) -> "Splitter":
         if self.times is not None:
@@ -92,7 +105,9 @@ class Splitter:
     def take(self, rows: Array) -> "Splitter":
         """For a corpus of just these rows, not yet divided."""
         times = None if self.times is None else self.times[rows]
-        return Splitter(self.labels.take(rows), self.units[rows], times, self.seed, self.pooled)
+        copies = None if self.copies is None else self.copies[rows]
+        labels, units = self.labels.take(rows), self.units[rows]
+        return replace(self, labels=labels, units=units, times=times, copies=copies, splits=())
 
     def abridged(self, enough: int, most_per_split: int | None = None) -> "Splitter":
         """Only as many splits as hold out `enough` texts. In time order, the latest come first."""
@@ -125,8 +140,19 @@ class Splitter:
             parts = deal(self.labels, self.units, pattern, random)
             for part in tested:
                 held_out = parts == part
-                splits.append(Split(np.flatnonzero(~held_out), np.flatnonzero(held_out), repeat))
+                train = np.flatnonzero(~(held_out | self._copies_of(held_out)))
+                if not len(train):
+                    raise InputError(
+                        "Each group only repeats the texts of others, which leaves nothing to "
+                        "train on. Check --group-column, or add --split-duplicates."
+                    )
+                splits.append(Split(train, np.flatnonzero(held_out), repeat))
         return self.with_splits(splits)
+
+    def _copies_of(self, rows: Array) -> Array:
+        if self.copies is None:
+            return np.zeros(len(self.units), bool)
+        return np.isin(self.copies, self.copies[rows])
 
     def _in_time_order(self, count: int, share: float) -> "Splitter":
         """The latest `share` of the texts, tested period by period on all that came before."""
@@ -141,7 +167,7 @@ class Splitter:
         splits = []
         for start, end in pairwise([*starts, len(sizes)]):
             train = np.flatnonzero(moments < start)
-            is_new = ~np.isin(self.units, self.units[train])
+            is_new = ~(np.isin(self.units, self.units[train]) | self._copies_of(train))
             test = np.flatnonzero((moments >= start) & (moments < end) & is_new)
             if len(test):
                 splits.append(Split(train, test))

@@ -81,7 +81,13 @@ def _split_digests(splitter: Splitter) -> list[str]:
     """Inner splits follow from the rule, and a draw from the split's number."""
     labels = splitter.labels
     rule = digest(
-        labels.names, labels.weights, splitter.units, splitter.times, splitter.seed, splitter.pooled
+        labels.names,
+        labels.weights,
+        splitter.units,
+        splitter.copies,
+        splitter.times,
+        splitter.seed,
+        splitter.pooled,
     )
     return [digest(rule, at, split.train, split.test) for at, split in enumerate(splitter.splits)]
 

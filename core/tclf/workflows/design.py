@@ -99,11 +99,15 @@ class Design:
                 notes.append(f"Only in the test data, so never predicted: {some(unseen)}.")
             if repeated := np.isin(test.text_ids, corpus.text_ids).sum():
                 notes.append(f"Test texts that are also in the training data: {repeated:,}.")
+            if experiment.group_duplicates:
+                groups = near_copies(self.texts(), np.append(corpus.text_ids, test.text_ids))
+                if near := np.count_nonzero(groups[len(corpus) :] < len(corpus)) - repeated:
+                    notes.append(f"Test texts that are near-copies of a training text: {near:,}.")
             for column in experiment.group_column, experiment.time_column:
                 if column and column not in test.columns:
                     notes.append(f"The test data has no column {column!r} to check the split by.")
         elif experiment.fold_column:
-            units = self.splitter.units
+            units = self.splitter.units if self.splitter.copies is None else self.splitter.copies
             if any(np.isin(units[s.test], units[s.train]).any() for s in self.splitter.splits):
                 notes.append("The fold column puts copies of a text on both sides of a split.")
         else:
@@ -114,6 +118,11 @@ class Design:
                     f"train: {some(small)}."
                 )
             copies = len(corpus) - len(np.unique(self.splitter.units))
+            if self.splitter.copies is not None:
+                notes.append(
+                    "Many groups share copies or near-copies of a text. Those of a tested text "
+                    "are kept from its training data."
+                )
             if copies and not experiment.group_column:
                 fate = "not tested" if experiment.time_column else "kept in one fold with it"
                 notes.append(f"Copies and near-copies of another text, {fate}: {copies:,}.")
@@ -128,15 +137,16 @@ def splitter_for(corpus: Corpus, experiment: Experiment) -> Splitter:
             "Check that --label names the right column."
         )
     keys = [near_copies(corpus.texts, corpus.text_ids)] if experiment.group_duplicates else []
-    if experiment.group_column:
-        keys.append(_group_numbers(column_of(corpus, experiment.group_column)))
-    return Splitter(
+    splitter = Splitter(
         _positive_last(corpus.labels, experiment.positive_in(corpus.name)),
         units_of(len(corpus), keys),
         _times(corpus, experiment) if experiment.time_column else None,
         experiment.seed,
         pooled=experiment.average == "pooled",
     )
+    if experiment.group_column:
+        return splitter.grouped(group_numbers(column_of(corpus, experiment.group_column)))
+    return splitter
 
 
 def column_of(corpus: Corpus, name: str) -> list[str]:
@@ -190,7 +200,7 @@ def _with_test(
     keys, times = [test.text_ids], splitter.times
     if (column := experiment.group_column) and column in test.columns:
         _require_groups_apart(column_of(corpus, column), test.columns[column], "the test data")
-        keys.append(_group_numbers(test.columns[column]))
+        keys.append(group_numbers(test.columns[column]))
     if times is not None:
         if experiment.time_column in test.columns:
             _require_later(corpus, test, experiment)
@@ -199,6 +209,7 @@ def _with_test(
         splitter,
         labels=Labels.joined([known.renumbered(tested.names), tested]),
         units=np.append(splitter.units, size + units_of(len(test), keys)),
+        copies=None if splitter.copies is None else np.append(splitter.copies, [-1] * len(test)),
         times=times,
     )
     return joined.with_splits([Split(np.arange(size), size + np.arange(len(test)))])
@@ -254,7 +265,7 @@ def _times(corpus: Corpus, experiment: Experiment, test: Corpus | None = None) -
     return parse_times(values, name, experiment.date_order, rows=rows)
 
 
-def _group_numbers(groups: list[str]) -> Array:
+def group_numbers(groups: list[str]) -> Array:
     """A row with no group stands alone."""
     firsts: dict[str | int, int] = {}
     return np.array(

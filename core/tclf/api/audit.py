@@ -1,0 +1,117 @@
+"""`tclf.audit`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from tclf.base.errors import InputError, unknown_name
+from tclf.base.files import protect_inputs
+from tclf.base.registry import with_files
+from tclf.corpus.corpus import Corpus
+from tclf.corpus.reading import read
+from tclf.corpus.texts import is_missing
+from tclf.report.audit import check_output, summary, write_audit
+from tclf.workflows.audit.records import AuditResults
+from tclf.workflows.audit.run import run_audit
+from tclf.workflows.experiment import Experiment
+
+
+@dataclass(frozen=True, repr=False)
+class Audit(AuditResults):
+    """The result of `tclf.audit`. Print it for the summary."""
+
+    sources: tuple[str, ...] = ()
+    """The files that were read, which `save` will not replace."""
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """As a workbook (.xlsx), a page (.html), JSON (.json), or the suspects alone (.csv)."""
+        protect_inputs(Path(path), self.sources)
+        write_audit(self, Path(path))
+
+    def render(self, format: str = "table") -> str:
+        """As table, json, csv, markdown, latex or html."""
+        return summary(self, format)
+
+    def __repr__(self) -> str:
+        return self.render()
+
+    def _repr_html_(self) -> str:
+        return self.render("html")
+
+
+def audit(
+    texts: Any,
+    labels: Any = None,
+    *,
+    columns: Mapping[str, Iterable[Any]] | None = None,
+    id: str | None = None,
+    group_column: str | None = None,
+    encoder: Any = None,
+    seed: int = 0,
+    plugins: Iterable[Path | str] | None = None,
+    jobs: int | None = None,
+    out: str | PathLike[str] | None = None,
+    **reading: Any,
+) -> Audit:
+    """Find wrong labels, near-copies, doubtful classes and leaks, and what to label next.
+
+    Give texts and labels, with None for an unlabelled text, and any other `columns` by name. Or
+    give a `Corpus`, or a path with the options of `tclf.read`. Rows are counted from 1. `id`
+    names a column to show beside them, and `out` a file to save to.
+    """
+    if out is not None:
+        check_output(Path(out))
+    registry = with_files(plugins)
+    corpus = _corpus(texts, labels, columns, plugins, reading)
+    source = corpus.origin.get("source", [])
+    sources = tuple([source] if isinstance(source, str) else source)
+    if out is not None:
+        protect_inputs(Path(out), sources)
+    experiment = Experiment(
+        id=_column_name(corpus, id),
+        group_column=_column_name(corpus, group_column),
+        encoders=encoder,
+        seed=seed,
+    )
+    result = Audit(**vars(run_audit(corpus, experiment, registry, jobs)), sources=sources)
+    if out is not None:
+        result.save(out)
+    return result
+
+
+def _corpus(
+    texts: Any, labels: Any, columns: Any, plugins: Any, reading: Mapping[str, Any]
+) -> Corpus:
+    if labels is None and not isinstance(texts, Corpus):
+        paths = texts if isinstance(texts, list | tuple) else [texts]
+        if columns is not None or not all(isinstance(path, str | PathLike) for path in paths):
+            raise InputError("Give texts and labels, a path, or a corpus from tclf.read.")
+        return read(texts, keep="all", plugins=plugins, **reading)
+    if reading:
+        raise InputError(f"tclf.audit takes no {min(reading)!r} beside texts or a corpus.")
+    corpus = texts if labels is None else Corpus.of(texts, labels)
+    for name, values in () if columns is None else columns.items():
+        corpus = _with_column(corpus, str(name), list(values))
+    return corpus
+
+
+def _with_column(corpus: Corpus, name: str, values: list[Any]) -> Corpus:
+    """`values` has one for every row, labelled or not."""
+    unlabelled = corpus.unlabelled
+    if len(values) < max(corpus.rows.max(), unlabelled.rows.max(initial=0)):
+        raise InputError(f"The column {name!r} must have a value for each text.")
+    cells = ["" if is_missing(value) else str(value) for value in values]
+    own, others = ({name: [cells[row - 1] for row in part.rows]} for part in (corpus, unlabelled))
+    unlabelled = replace(unlabelled, columns=unlabelled.columns | others)
+    return replace(corpus, columns=corpus.columns | own, unlabelled=unlabelled)
+
+
+def _column_name(corpus: Corpus, wanted: str | None) -> str | None:
+    if wanted is None or wanted in corpus.columns:
+        return wanted
+    by_key = {name.strip().casefold(): name for name in corpus.columns}
+    if wanted.strip().casefold() not in by_key:
+        raise unknown_name("column", wanted, list(corpus.columns))
+    return by_key[wanted.strip().casefold()]

@@ -1,0 +1,186 @@
+"""An audit as a summary for the terminal, a workbook, a page or JSON."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from tclf.base.errors import InputError
+from tclf.base.escaping import printable, shorten
+from tclf.base.files import atomic_write
+from tclf.report.tables import Shown, Table, paragraph, render
+from tclf.workflows.audit.records import AuditResults, SheetRow, Suggestion
+
+ENDINGS = (".xlsx", ".html", ".json", ".csv")
+ROWS_IN_A_SUMMARY, ROWS_ON_A_PAGE = 5, 300
+CHARACTERS_IN_A_SUMMARY, CHARACTERS_ON_A_PAGE = 70, 600
+NOTHING_FOUND = "Nothing was found that needs attention."
+
+_TITLES = {
+    "label_leak": "Leak",
+    "group_leak": "Leak",
+    "label_column": "Leak",
+    "wrong_labels": "Wrong labels",
+    "conflicting_labels": "Conflicts",
+    "near_duplicates": "Near-copies",
+    "placeholder_class": "Placeholder",
+    "tiny_class": "Tiny classes",
+    "confusable_classes": "Alike classes",
+    "unlabelled": "To label",
+}
+
+
+def check_output(path: Path) -> None:
+    if path.suffix.lower() not in ENDINGS:
+        raise InputError(f"Name the audit's file with one of {', '.join(ENDINGS)}; not {path}.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
+
+
+def write_audit(audit: AuditResults, path: Path) -> None:
+    check_output(path)
+    ending = path.suffix.lower()
+    if ending == ".xlsx":
+        from tclf.report.tables.workbook import write_workbook
+
+        write_workbook(path, {"Summary": _findings(audit), **_lists(audit)})
+    elif ending == ".csv":
+        from tclf.report.writers import write_table
+
+        suspects = _suspects(audit)
+        write_table(path, suspects.columns, [suspects.values()])
+    else:
+        content = _page(audit) if ending == ".html" else summary(audit, "json") + "\n"
+        with atomic_write(path) as file:
+            file.write(content.encode())
+
+
+def summary(audit: AuditResults, format: str) -> str:
+    """The findings and the top of each list. JSON has everything, and CSV all the suspects."""
+    if format == "json":
+        return json.dumps(audit.to_dict(), indent=2, default=str)
+    if format == "csv":
+        return render(_suspects(audit), format)
+    messages = [f"{title}: {message}" for title, message in _findings(audit).rows]
+    parts = [paragraph(message, format) for message in messages]
+    top = replace(
+        audit,
+        suspects=[suspect for suspect in audit.suspects[:ROWS_IN_A_SUMMARY] if suspect.score > 0.5],
+        to_label=audit.to_label[:ROWS_IN_A_SUMMARY],
+    )
+    for table in _suspects(top), _to_label(top):
+        if table.rows:
+            brief = _without(_shortened(table, CHARACTERS_IN_A_SUMMARY), "words for it")
+            parts.append(render(replace(brief, notes=[]), format))
+    return "\n\n".join(parts)
+
+
+def _page(audit: AuditResults) -> str:
+    import jinja2
+
+    sections = []
+    for name, table in _lists(audit).items():
+        notes = list(table.notes)
+        if len(table.rows) > ROWS_ON_A_PAGE:
+            notes.append(f"The first {ROWS_ON_A_PAGE} are shown; a workbook (.xlsx) has them all.")
+        top = Table(table.columns, table.rows[:ROWS_ON_A_PAGE])
+        html = render(_shortened(top, CHARACTERS_ON_A_PAGE), "html")
+        sections.append({"name": name, "rows": len(table.rows), "notes": notes, "html": html})
+    source = (files("tclf.report") / "audit.html").read_text("utf-8")
+    template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
+    findings = _findings(audit).rows
+    return printable(template.render(name=audit.name, findings=findings, sections=sections))
+
+
+def _findings(audit: AuditResults) -> Table:
+    rows = [["Audited", f"{audit.name}, {audit.texts:,} texts in {audit.classes:,} classes."]]
+    rows += [[_TITLES[finding.kind], finding.message] for finding in audit.findings]
+    if not audit.findings:
+        rows.append(["Result", NOTHING_FOUND])
+    return Table(["topic", "finding"], rows)
+
+
+def _lists(audit: AuditResults) -> dict[str, Table]:
+    tables = {
+        "Suspects": _suspects(audit),
+        "Near-copies": _copies(audit),
+        "Placeholders": _placeholders(audit),
+        "To label": _to_label(audit),
+    }
+    return {name: table for name, table in tables.items() if table.rows}
+
+
+def _suspects(audit: AuditResults) -> Table:
+    suspects = audit.suspects
+    columns: dict[str, Sequence[Any]] = {
+        "label": [_spelled(suspect.label) for suspect in suspects],
+        **_suggested(suspects),
+        "score": [Shown(round(one.score, 4), f"{one.score:.2f}") for one in suspects],
+    }
+    note = "Worst first. The score is the probability that the label is wrong."
+    return _table(audit, suspects, columns, "The likeliest wrong labels", note)
+
+
+def _copies(audit: AuditResults) -> Table:
+    entries = [
+        (number, group, row)
+        for number, group in enumerate(audit.copies, 1)
+        for row in group.members
+    ]
+    columns: dict[str, Sequence[Any]] = {
+        "group": [number for number, _, _ in entries],
+        "labels conflict": ["yes" if group.conflicting else "no" for _, group, _ in entries],
+        "label": [_spelled(row.label) for _, _, row in entries],
+    }
+    note = "Groups whose labels conflict come first."
+    return _table(audit, [row for _, _, row in entries], columns, "Near-copies", note)
+
+
+def _placeholders(audit: AuditResults) -> Table:
+    rows = audit.placeholders
+    columns = {"label": [_spelled(row.label) for row in rows], **_suggested(rows)}
+    return _table(audit, rows, columns, "Placeholders", "Rows whose label names no class.")
+
+
+def _to_label(audit: AuditResults) -> Table:
+    note = "Most useful first: the least sure, and unlike each other. Expect many wrong guesses."
+    return _table(audit, audit.to_label, _suggested(audit.to_label), "To label next", note)
+
+
+def _suggested(rows: Sequence[Suggestion]) -> dict[str, Sequence[Any]]:
+    return {
+        "suggested": [_spelled(row.suggested) for row in rows],
+        "words for it": [", ".join(row.words) for row in rows],
+    }
+
+
+def _table(
+    audit: AuditResults,
+    rows: Sequence[SheetRow],
+    columns: dict[str, Sequence[Any]],
+    title: str,
+    note: str,
+) -> Table:
+    """The row and its id, then `columns`, then the text."""
+    known_by: dict[str, Sequence[Any]] = {"row": [Shown(row.row, str(row.row)) for row in rows]}
+    if audit.id_column:
+        known_by["id"] = [row.id for row in rows]
+    columns = known_by | columns | {"text": [row.text for row in rows]}
+    return Table(list(columns), list(map(list, zip(*columns.values(), strict=True))), title, [note])
+
+
+def _shortened(table: Table, characters: int) -> Table:
+    rows = [[*cells, shorten(text, characters)] for *cells, text in table.rows]
+    return replace(table, rows=rows)
+
+
+def _without(table: Table, column: str) -> Table:
+    at = table.columns.index(column)
+    columns, *rows = (cells[:at] + cells[at + 1 :] for cells in [table.columns, *table.rows])
+    return replace(table, columns=columns, rows=rows)
+
+
+def _spelled(label: Any) -> str:
+    return ", ".join(map(str, label)) if isinstance(label, list) else str(label)

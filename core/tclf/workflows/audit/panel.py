@@ -1,0 +1,145 @@
+"""The setups that give an opinion on each text, and their scores for texts held out from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tclf.base.arrays import Array
+from tclf.base.errors import InputError
+from tclf.base.memory import require_memory
+from tclf.base.progress import progress
+from tclf.base.registry import Registry
+from tclf.corpus.texts import Texts
+from tclf.features.preparation import Counts, Preparation, Terms
+from tclf.features.specs import choose
+from tclf.learning.setup import Setup
+from tclf.validation.cross_validation import cross_validate
+from tclf.validation.held_out import HeldOut
+from tclf.validation.runner import Runner
+from tclf.validation.splitter import Splitter
+from tclf.workflows.candidates import COUNTING_WORK, EXCERPT_BYTES, LEAST_TERMS, MOST_WEIGHTS
+
+MOST_WORK = 3e8
+"""Counts times classes, over all setups. Past it, the later setups are left out."""
+MOST_SCORES = 1 << 26
+"""Likewise for setups times texts times classes."""
+BYTES_PER_SCORE = 24
+
+_SVM = "tfidf:local=log", "linear-svm:C=0.5"
+_LOGISTIC = "tf-bdc:local=log", "logistic:C=20"
+_BAYES = "tfidf:local=log", "multinomial-nb:alpha=0.02"
+_RATIO = "nb-ratio:alpha=0.25:local=log:pooling=per-class", "linear-svm:C=0.5"
+_PHRASES = "stem:punctuation=true:ngrams=1-2"
+
+
+class _Reading(NamedTuple):
+    tokenizer: str
+    counts_per_byte: float
+    learners: list[tuple[str, str]]
+    min_df: int = 1
+    excerpt: int = 0
+
+
+_READINGS = [
+    _Reading("word", 0.12, [_SVM, _LOGISTIC, _BAYES]),
+    _Reading(_PHRASES, 0.35, [_LOGISTIC, _BAYES], excerpt=EXCERPT_BYTES),
+    _Reading("char:within-words=true:ngrams=3-5", 1.2, [_BAYES, _LOGISTIC], 2, EXCERPT_BYTES),
+    _Reading(_PHRASES, 0.25, [_LOGISTIC, _RATIO], 2),
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """Its texts are prepared once, however often they are divided."""
+
+    texts: Texts
+    setups: list[Setup]
+    """The first is a linear model of single words."""
+    runner: Runner
+    prepared: dict[Preparation, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls,
+        texts: Texts,
+        splitter: Splitter,
+        others: Sequence[Setup],
+        registry: Registry,
+        jobs: int | None,
+    ) -> "Panel":
+        """The first texts are the splitter's, and any more are unlabelled."""
+        labels, sizes = splitter.labels, texts.sizes()[: len(splitter.labels)]
+        setups: list[Setup] = []
+        classes, spent = len(labels.names), 0.0
+        cells = len(texts) * classes
+        needed = BYTES_PER_SCORE * (cells + classes**2)
+        require_memory(needed, "The audit", "Audit a part of the rows at a time.")
+        most_terms = max(MOST_WEIGHTS // classes, LEAST_TERMS)
+        for reading in _READINGS:
+            tokenizer = choose("tokenizers", reading.tokenizer, registry, {}).component
+            terms = Terms(tokenizer, reading.min_df, reading.excerpt, most_terms)
+            nbytes = np.minimum(sizes, reading.excerpt or np.inf).sum()
+            work = reading.counts_per_byte * nbytes * (classes + COUNTING_WORK)
+            for learner in reading.learners:
+                too_much = spent + work > MOST_WORK or cells * len(setups) > MOST_SCORES
+                # One naive Bayes for each label would take longer than all the rest together.
+                if (setups and too_much) or (labels.multilabel and learner == _BAYES):
+                    continue
+                scheme = choose("weightings", learner[0], registry).component
+                classifier = choose("classifiers", learner[1], registry).component
+                setups.append(Setup(classifier, scheme, preparation=terms))
+                spent += work
+        return cls(texts, [*setups, *others], Runner(jobs))
+
+    @property
+    def words(self) -> Counts:
+        return self.prepared[self.setups[0].preparation]
+
+    def right(self, splitter: Splitter) -> tuple[HeldOut, Array]:
+        """The first setup's results, and which of the trials it gets wholly right."""
+        [held] = self._run(self.setups[:1], splitter, "Scoring", keep_scores=False)
+        assert held.predicted is not None
+        errors = held.predicted.indicator != splitter.trials.truth.indicator
+        return held, errors.getnnz(axis=1) == 0
+
+    def scores(self, splitter: Splitter, title: str) -> tuple[Array, Array]:
+        """Setup-by-text-by-class, in the order of the rows, and each setup with a spread of 1.
+
+        Also text-by-class, whether the class was among those trained on.
+        """
+        results = self._run(self.setups, splitter, title, keep_scores=True)
+        order = np.argsort(splitter.trials.rows)
+        scores = np.empty((len(results), len(order), len(splitter.labels.names)), np.float32)
+        for table in scores:
+            table[:] = results.pop(0).scores[order]  # type: ignore[index]
+        known = np.isfinite(scores[0])
+        for table in scores:
+            scored = np.isfinite(table)
+            lowest = table.min(1, where=scored, initial=0, keepdims=True)
+            np.copyto(table, lowest, where=~scored)
+            if not splitter.labels.multilabel:
+                table -= table.mean(1, keepdims=True)
+            table /= table.std() or 1
+        return scores, known
+
+    def _run(
+        self, setups: list[Setup], splitter: Splitter, title: str, keep_scores: bool
+    ) -> list[HeldOut]:
+        with progress(title, len(setups) * len(splitter.splits)) as work:
+            results = cross_validate(
+                setups,
+                self.texts,
+                splitter,
+                self.runner,
+                prepared=self.prepared,
+                advance=work.advance,
+                keep_scores=keep_scores,
+                rough=True,
+                learn_thresholds=False,
+            )
+        for held in results.values():
+            if held.status != "ok":
+                raise InputError(f"The audit could not score the texts: {held.reason}")
+        return [results[setup] for setup in setups]
