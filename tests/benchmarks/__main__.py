@@ -28,6 +28,12 @@ PARTS = {
     "size": "shipping.sizes",
     "fasttext-size": "shipping.quantised_fasttext",
     "export": "shipping.export",
+    "copies": "copying.dressed",
+    "copies-corpora": "copying.estimates",
+    "copies-cost": "copying.cost",
+    "audit-suspects": "auditing.suspects",
+    "audit-labelling": "auditing.labelling",
+    "audit-time": "auditing.times",
     "significance": "significance.run",
     "significance-corpora": "significance.across_corpora",
 }
