@@ -30,6 +30,7 @@ _EXPORTS = {
     "learning.learners": ["class_scores", "fit_learner"],
     "learning.linear": ["LinearClassifier"],
     "api.estimator": ["TextClassifier"],
+    "api.evaluate": ["Evaluation", "evaluate"],
     "api.loading": ["load"],
     "features.specs": ["create"],
 }
@@ -43,6 +44,8 @@ if TYPE_CHECKING:
     from tclf.api.comparison import Comparison as Comparison
     from tclf.api.comparison import load_results as load_results
     from tclf.api.estimator import TextClassifier as TextClassifier
+    from tclf.api.evaluate import Evaluation as Evaluation
+    from tclf.api.evaluate import evaluate as evaluate
     from tclf.api.loading import load as load
     from tclf.base.component import Component as Component
     from tclf.base.component import Count as Count

@@ -35,7 +35,10 @@ PARTS = {
     "audit-labelling": "auditing.labelling",
     "audit-time": "auditing.times",
     "significance": "significance.run",
+    "significance-draws": "significance.on_real_texts",
     "significance-corpora": "significance.across_corpora",
+    "promise": "promise.plain",
+    "promise-auto": "promise.auto",
 }
 
 

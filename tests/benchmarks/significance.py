@@ -2,6 +2,8 @@
 
 import numpy as np
 
+import tclf
+from benchmarks.corpora import at_hand
 from benchmarks.worlds import Drawn, Trained, Unstable
 from tclf.validation import ranks
 from tclf.validation.significance import ALPHA, judge
@@ -124,3 +126,31 @@ def across_corpora(runs=400):
         for setups, corpora in CORPORA
         for lead in (0, 2)
     ]
+
+
+class RandomTerms(tclf.Weighting):
+    """TF-IDF on a random half of the terms, drawn anew for each training set."""
+
+    salt: int = 0
+
+    def term_weights(self, stats):
+        rng = np.random.default_rng([self.salt, int(stats.df @ np.arange(len(stats.df)))])
+        return np.log(stats.n_documents / stats.df) * (rng.random(len(stats.df)) < 0.5)
+
+
+def on_real_texts(data, runs=100):
+    """The share of runs with a winner on trec6, with 109 training texts against 5,343."""
+    at_hand(data, ["trec6"])
+    corpus, rows = tclf.read(data / "trec6" / "train.jsonl.gz"), []
+    cases = {
+        "two equal schemes": {"a": RandomTerms(salt=1), "b": RandomTerms(salt=2)},
+        "tfidf and tf-rf": "tfidf,tf-rf",
+    }
+    for case, schemes in cases.items():
+        for repeats in 1, 3, 10:
+            settings = {"schemes": schemes, "holdout": 0.98, "repeats": repeats, "jobs": 1}
+            found = [tclf.compare(corpus, seed=seed, **settings).rows for seed in range(runs)]
+            beaten = np.mean([[not row.tied_with_best for row in own] for own in found], axis=0)
+            wins = {"first wins": float(beaten[1]), "second wins": float(beaten[0])}
+            rows.append({"case": case, "repeats": repeats, **wins})
+    return rows

@@ -61,7 +61,7 @@ def test_train_refuses_to_replace_the_data(cli, folder):
 def test_auto_reports_its_members_and_an_estimate(cli, folder, tmp_path):
     result = cli("train", folder / "train.csv", "--auto", "--time", "30", "-o", tmp_path / "m")
     assert "%  " in result.out
-    assert "Estimated on held-out texts: accuracy" in result.out
+    assert "held-out texts:\n  accuracy" in result.out
 
 
 def test_one_row_out_for_each_line_in(cli, folder):

@@ -81,12 +81,19 @@ class TextClassifier(Routed, _TrainSettings):
         check_settings(self._experiment())
 
     def predict(self, X: Any) -> Any:
-        """A label for each text. Multi-label answers are lists, or a table if `y` was one."""
-        labels = self._model().predict(self._texts(X), self.jobs)
+        """A label for each text. Multi-label answers are lists, or a table if `y` was one.
+
+        With `precision`, unsure labels are withheld: a single one becomes None.
+        """
+        model, texts = self._model(), self._texts(X)
+        abstains = model.decision.min_probability > 0
+        labels = (model.sure_labels if abstains else model.predict)(texts, self.jobs)
         if self.model_.form.label_columns:
             return self._arranged(labels.indicator.toarray().astype(int), 0)
-        if labels.multilabel or self.model_.form.label_lists:
+        if model.multilabel or model.form.label_lists:
             return replace(labels, values=labels.indicator).decode()
+        if abstains:
+            return np.array([next(iter(own), None) for own in labels.decode()], object)
         return self.classes_[self._columns[labels.values]]
 
     def predict_proba(self, X: Any) -> Array:
@@ -108,12 +115,12 @@ class TextClassifier(Routed, _TrainSettings):
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Accuracy. For multi-label data, the share of texts whose whole set is right."""
         from tclf.validation.metrics import exact_matches
-        from tclf.workflows.assessment import Assessment
+        from tclf.workflows.assessment import ModelAnswers
 
         corpus = corpus_of(X, y, self._text_columns())
         if sample_weight is not None:
             corpus = weighted(corpus, sample_weight)
-        found = Assessment.of(self._model(), corpus, self.jobs)
+        found = ModelAnswers.of(self._model(), corpus, self.jobs)
         right = exact_matches(found.truth, found.predicted)
         return float(np.average(right, weights=corpus.labels.weights))
 

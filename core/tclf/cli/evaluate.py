@@ -1,58 +1,55 @@
 """`tclf evaluate`."""
 
-import json
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
+from tclf.base.choices import Metric
+from tclf.base.errors import InputError
 from tclf.cli import options
-from tclf.cli.predict import ModelFile
-
-_CONFUSIONS = 10
+from tclf.cli.settings import with_reading
 
 
+@with_reading
 def evaluate(
-    model: ModelFile,
-    data: Annotated[str, Argument(help="Labelled texts that the model was not trained on.")],
+    models: Annotated[
+        list[Path],
+        Argument(
+            metavar="MODEL...", help="Model files. Each later one is compared with the first."
+        ),
+    ],
+    data: Annotated[str, Argument(help="Labelled texts that the models were not trained on.")],
+    *,
+    metric: Annotated[Metric, Option(help="What decides which model is better.")] = "macro-f1",
+    group_column: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Texts with the same value are one piece of evidence."),
+    ] = None,
     plugins: options.Plugins = None,
-    text: options.Text = None,
-    label: options.Label = None,
-    label_separator: options.LabelSeparator = None,
-    sheet: options.Sheet = None,
-    encoding: options.Encoding = None,
-    delimiter: options.Delimiter = None,
+    reading: dict[str, Any],
     jobs: options.Jobs = None,
     format: options.Format = "table",
 ) -> None:
-    """Score a model on labelled texts: overall, by class, and by confusion."""
+    """Score models on labelled texts, and say whether a new one is better."""
+    from tclf.corpus.corpus import Corpus
     from tclf.corpus.reading import read
+    from tclf.model.model import Model
     from tclf.model.storage import read_model
-    from tclf.report.diagnosis import class_table
-    from tclf.report.tables import Table, percent, render
+    from tclf.report.evaluation import render_assessments
     from tclf.workflows.assessment import Assessment
 
-    trained = read_model(model, plugins)
-    corpus = read(
-        data,
-        text=text,
-        label=label,
-        label_separator=label_separator,
-        sheet=sheet,
-        encoding=encoding,
-        delimiter=delimiter,
-        like=trained.form.columns,
-        plugins=plugins,
-    )
-    found = Assessment.of(trained, corpus, jobs)
-    if format == "json":
-        print(json.dumps(found.record(), indent=2))
-        return
-    tables = [class_table(found.truth, found.predicted, {})]
-    if format != "csv":
-        if pairs := found.confusions()[:_CONFUSIONS]:
-            rows = [[str(missed), str(given), count] for missed, given, count in pairs]
-            tables.append(Table(["class", "taken for", "texts"], rows, "Commonest confusions"))
-        overall = found.metrics | {"calibration error": found.calibration_error}
-        title = f"Overall, on {len(corpus):,} texts, in percent"
-        tables.append(Table(list(overall), [list(map(percent, overall.values()))], title))
-    print("\n\n".join(render(table, format) for table in tables))
+    trained = [(str(path), read_model(path, plugins)) for path in models]
+    first, keep = trained[0][1].form.columns, [group_column] if group_column else []
+    corpora: dict[tuple[str, ...], Corpus] = {}
+    readings: list[tuple[str, Model, Corpus]] = []
+    for name, model in trained:
+        # Each model reads the text columns that it was trained on, and all share the labels.
+        own = () if "text" in reading else tuple(model.form.columns.get("text", ()))
+        if own not in corpora:
+            if readings and (data == "-" or Path(data).is_fifo()):
+                raise InputError("The models read different columns. Give a file, or --text.")
+            like = first | {"text": list(own)}
+            corpora[own] = read(data, **reading, keep=keep, like=like, plugins=plugins)
+        readings.append((name, model, corpora[own]))
+    print(render_assessments(Assessment.of_models(readings, metric, group_column, jobs), format))

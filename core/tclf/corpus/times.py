@@ -12,7 +12,7 @@ import numpy as np
 from dateutil import parser
 
 from tclf.base.arrays import Array
-from tclf.base.errors import InputError
+from tclf.base.errors import InputError, Question
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 
@@ -133,11 +133,12 @@ class _TimeColumn:
         (first, days), *others = _without_unlikely_years(readings).items()
         for second, other in others:
             if day := next((day for day in days if days[day] != other[day]), None):
-                raise self._error(
+                doubt = self._error(
                     f"{self._row(cells[day])} has {cells[day]!r}, which could be "
                     f"{_spelled(days[day])} or {_spelled(other[day])}. "
                     f"Say which with --date-order {first} or --date-order {second}."
                 )
+                raise Question(str(doubt), ["--date-order", first])
         return days
 
     def _no_order_fits(self, cells: dict[str, str], misfits: dict[Any, list[str]]) -> InputError:

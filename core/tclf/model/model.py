@@ -15,7 +15,7 @@ from tclf.corpus.texts import TextChunk, Texts
 from tclf.model.about import About, DataForm
 from tclf.runtime.archive import ModelError
 from tclf.runtime.explaining import Explanation
-from tclf.runtime.judging import Judgement
+from tclf.runtime.judging import ABSTAINS, Judgement
 from tclf.runtime.model import PortableModel, batches
 
 if TYPE_CHECKING:
@@ -88,6 +88,20 @@ class Model(PortableModel):
 
         parts = [self.labels(part.scores) for part in self.judge_in_parts(texts, jobs)]
         return Labels.joined(parts or [self.labels(self.scores([]))])
+
+    def sure_labels(self, texts: Any, jobs: int | None = None) -> "Labels":
+        """For each text, the set of labels that the model does not withhold."""
+        from scipy import sparse
+
+        from tclf.base.labels import Labels
+
+        parts = []
+        for part in self.judge_in_parts(texts, jobs):
+            rows, classes, _ = part.choose()
+            given = classes != ABSTAINS
+            marks = np.ones(given.sum(), bool), (rows[given], classes[given])
+            parts.append(Labels(self.classes, sparse.csr_matrix(marks, part.scores.shape)))
+        return Labels.joined(parts) if parts else self.predict([])
 
     def labels(self, scores: Array) -> "Labels":
         from tclf.base.labels import Labels

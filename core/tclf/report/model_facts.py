@@ -53,7 +53,7 @@ def _facts(model: Model, file_bytes: int) -> Iterator[tuple[str, list[str]]]:
     yield "plugins", _plugins(model)
     yield "encoder", _settings(_encoder(model) or {})
     if about.estimate:
-        yield "held-out estimate", _estimate(about.estimate, model.multilabel)
+        yield "held-out estimate", estimate_lines(about.estimate, model.multilabel)
     if least := model.decision.min_probability:
         yield "threshold", [f"no label below a probability of {least:.3f}"]
     if promise := about.promise:
@@ -64,7 +64,7 @@ def _facts(model: Model, file_bytes: int) -> Iterator[tuple[str, list[str]]]:
         yield "shrinking", about.shrinking.lines()
 
 
-def _estimate(estimate: Estimate, multilabel: bool) -> list[str]:
+def estimate_lines(estimate: Estimate, multilabel: bool) -> list[str]:
     lines = []
     for name in "micro-f1" if multilabel else "accuracy", "macro-f1":
         if name not in estimate.metrics:

@@ -1,7 +1,9 @@
 """What `tclf train` says of the model that it made."""
 
 from tclf.base.escaping import printable
+from tclf.model.about import Promise
 from tclf.model.model import Model
+from tclf.report.model_facts import estimate_lines
 
 
 def summary(model: Model) -> str:
@@ -15,11 +17,22 @@ def summary(model: Model) -> str:
     ]
     if about.shrinking:
         lines.append("Shrunk {}; {}.".format(*about.shrinking.lines()))
-    if about.estimate:
-        estimate = about.estimate.metrics
-        first = "micro-f1" if model.multilabel else "accuracy"
-        lines.append(
-            f"Estimated on held-out texts: {first} {estimate[first]:.1%}, "
-            f"macro-f1 {estimate['macro-f1']:.1%}."
-        )
+    if estimate := about.estimate:
+        lines.append(f"Estimated on {estimate.texts:,} held-out texts:")
+        lines += [f"  {line}" for line in estimate_lines(estimate, model.multilabel)]
+    if about.promise:
+        lines.append(_promise(about.promise, model))
     return printable("\n".join(lines))
+
+
+def _promise(promise: Promise, model: Model) -> str:
+    goal = f"a precision of {100 * promise.precision:g}%"
+    if not promise.coverage:
+        return (
+            f"No threshold gives {goal}, so the model abstains on every text; "
+            "`predict --min-probability 0` makes it answer."
+        )
+    return (
+        f"For {goal}, it abstains below a probability of {model.decision.min_probability:.3f}. "
+        f"Expect a coverage of about {promise.coverage:.0%} of texts."
+    )

@@ -11,6 +11,8 @@ DIGITS = 6
 DOUBT = 1e-6
 """What is left of the scores of a text with no known word: enough to keep the classes in order."""
 ABSTAINS = -1
+OUT_OF_REACH = 1.001
+"""The `min_probability` of a model that answers nothing."""
 _QUICKER_THAN_SORTING = 16
 Places = tuple[np.ndarray, np.ndarray]
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from .archive import LARGEST_NUMBER, Archive, ModelError, require
 from .checking import factors_check, library_cause, terms_check
-from .judging import Calibration, Decision
+from .judging import OUT_OF_REACH, Calibration, Decision
 from .linear import POWERS, LinearScorer, WeightTable
 from .local import LOCAL_FACTORS
 from .meaning import Head, Meaning
@@ -135,7 +135,7 @@ class Loader:
 
     def _decision(self) -> Decision:
         name, least = self.manifest["thresholds"], float(self.manifest["min_probability"])
-        require(0 <= least <= 1, "its threshold is not a probability")
+        require(0 <= least <= OUT_OF_REACH, "its threshold is not a probability")
         thresholds = None if name is None else self._for_each_class(name)
         return Decision(thresholds, bool(self.manifest["at_least_one"]), least)
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tclf.base.arrays import Array
+from tclf.base.labels import Labels
+from tclf.validation.metrics import right_labels
 from tclf.validation.significance import NORMAL_QUANTILE, Interval, wilson_interval
 
 LEAST_SURE = 1.645
@@ -44,7 +46,9 @@ class GivenLabels:
     """For each text, labelled or not: equal for texts that are not independent."""
 
     @classmethod
-    def of(cls, texts: Array, probabilities: Array, right: Array, units: Array) -> "GivenLabels":
+    def of(cls, truth: Labels, given: Labels, probabilities: Array, units: Array) -> "GivenLabels":
+        """`probabilities` are in the order of `given.indicator`."""
+        texts, right = given.indicator.nonzero()[0], right_labels(truth, given)
         order = np.argsort(-probabilities, kind="stable")
         return cls(texts[order], probabilities[order], right[order], units)
 

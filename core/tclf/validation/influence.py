@@ -8,7 +8,7 @@ from scipy import sparse
 from tclf.base.arrays import Array, Matrix
 from tclf.base.choices import Metric
 from tclf.base.labels import Labels
-from tclf.validation.metrics import exact_matches
+from tclf.validation.metrics import exact_matches, right_labels
 from tclf.validation.trials import Trials
 
 
@@ -44,8 +44,7 @@ class Influence:
         trials, bins, classes = self._trials, self._first_bins, predicted.values
         if predicted.multilabel and self._metric != "accuracy":
             trials, classes = predicted.values.nonzero()
-            right = self._truth.values[trials, classes] if len(trials) else trials
-            bins, right = bins[trials], np.asarray(right).ravel()
+            bins, right = bins[trials], right_labels(self._truth, predicted)
         else:
             right = exact_matches(self._truth, predicted)
         bins = bins + right

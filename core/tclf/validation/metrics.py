@@ -28,6 +28,19 @@ def exact_matches(truth: Labels, predicted: Labels) -> Array:
     return np.diff(differences.indptr) == 0 if truth.multilabel else ~differences
 
 
+def right_labels(truth: Labels, predicted: Labels) -> Array:
+    """Whether each label that was given is right, in the order of `predicted.indicator`."""
+    if not (truth.multilabel or predicted.multilabel):
+        return np.asarray(truth.values == predicted.values)
+    texts, classes = predicted.indicator.nonzero()
+    return np.asarray(truth.indicator[texts, classes]).ravel() if len(texts) else np.zeros(0, bool)
+
+
+def f1_by_class(truth: Labels, predicted: Labels) -> Array:
+    hits, actual, claimed = class_counts(truth, predicted)
+    return 2 * hits / np.maximum(actual + claimed, 1)
+
+
 def score(truth: Labels, predicted: Labels) -> dict[str, float]:
     """Every metric. Macro-F1 is over the classes that are in the truth or the predictions."""
     hits, actual, claimed = class_counts(truth, predicted)

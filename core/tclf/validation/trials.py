@@ -30,6 +30,12 @@ class Trials:
     available: int
     """The number of texts that the training texts are drawn from."""
 
+    @classmethod
+    def of_test_set(cls, truth: Labels, units: Array) -> "Trials":
+        """For judging fitted models, whose training texts then play no part."""
+        size, zeros = len(truth), np.zeros(len(truth), int)
+        return cls(np.arange(size), zeros, zeros, zeros, units, truth, np.array([size]), size)
+
     def scores(self, predicted: Labels) -> dict[str, float]:
         """Each metric, as its mean over the pools.
 

@@ -136,17 +136,20 @@ def splitter_for(corpus: Corpus, experiment: Experiment) -> Splitter:
             f"{corpus.name} has only one class, {some(names)}; at least two are needed. "
             "Check that --label names the right column."
         )
-    keys = [near_copies(corpus.texts, corpus.text_ids)] if experiment.group_duplicates else []
-    splitter = Splitter(
+    return Splitter(
         _positive_last(corpus.labels, experiment.positive_in(corpus.name)),
-        units_of(len(corpus), keys),
+        corpus_units(corpus, experiment),
         _times(corpus, experiment) if experiment.time_column else None,
         experiment.seed,
         pooled=experiment.average == "pooled",
     )
+
+
+def corpus_units(corpus: Corpus, experiment: Experiment) -> Array:
+    keys = [near_copies(corpus.texts, corpus.text_ids)] if experiment.group_duplicates else []
     if experiment.group_column:
-        return splitter.grouped(group_numbers(column_of(corpus, experiment.group_column)))
-    return splitter
+        keys.append(group_numbers(column_of(corpus, experiment.group_column)))
+    return units_of(len(corpus), keys)
 
 
 def column_of(corpus: Corpus, name: str) -> list[str]:

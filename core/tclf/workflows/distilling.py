@@ -95,6 +95,7 @@ class Distilling(Method):
         thresholds = model.decision.thresholds
         scores = held.scores if thresholds is None else held.scores + thresholds
         model = replace(model, calibration=learn_calibration(scores, tested.trials.truth))
+        held = replace(held, scores=scores)
         return Trained(model, members, candidates, refit, held, tested.trials, len(self.pool))
 
     def fit(self, inputs: Array, splitter: Splitter) -> Scoring:

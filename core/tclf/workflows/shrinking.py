@@ -73,12 +73,9 @@ class Shrinker:
         return model
 
     def within(
-        self, megabytes: float, held: HeldOut | None, trials: Trials | None, cuts: Array | float
+        self, megabytes: float, held: HeldOut | None, trials: Trials | None
     ) -> tuple[Model, HeldOut | None]:
-        """The truest model that fits, and `held` as that model would have made it.
-
-        `cuts` are what has been subtracted from the held-out scores, if anything.
-        """
+        """The truest model that fits, and `held` as that model would have made it."""
         room = megabytes * MB - _ROOM_FOR_RECORDS
         may_fit = not self.model.linear or exact_bytes(self.model) < 2 * room
         if may_fit and (size := file_bytes(self.model)) <= room:
@@ -98,7 +95,7 @@ class Shrinker:
         after = gain * after + shift
         moved = np.subtract(after, before, out=np.zeros_like(after), where=np.isfinite(before))
         scores = held.scores + moved
-        calibration = learn_calibration(scores + cuts, trials.truth)
+        calibration = learn_calibration(scores, trials.truth)
         small = replace(rescaled(small, gain, shift), calibration=calibration)
         held = replace(held, scores=scores, predicted=self._answers(held, scores, before, after))
         return self._with_cost(small, trials.rows, before, after, megabytes), held

@@ -28,6 +28,7 @@ from tclf.validation.cluster import open_runner
 from tclf.validation.cross_validation import cross_validate, settle
 from tclf.validation.held_out import HeldOut
 from tclf.validation.runner import Runner
+from tclf.validation.significance import intervals
 from tclf.validation.splitter import Splitter
 from tclf.validation.tasks import Fold, Workload
 from tclf.validation.trials import Trials
@@ -39,6 +40,7 @@ from tclf.workflows.experiment import WAYS_TO_SPLIT, Experiment, declared_for
 from tclf.workflows.fitting import Trained, fit_model, require_room
 from tclf.workflows.grid import classifiers_of, term_setups
 from tclf.workflows.meaning import Encoded, MeaningSearch, mention_encoders
+from tclf.workflows.promising import with_promise
 from tclf.workflows.shrinking import Shrinker
 
 log = logging.getLogger("tclf")
@@ -84,6 +86,8 @@ def train(
         trained = procedure(corpus, splitter, experiment, registry, runner, step.advance)
         trained = _shrunk(trained, corpus, splitter, experiment, jobs)
     model, estimate = trained.model, None
+    if experiment.precision:
+        model = with_promise(model, experiment.precision, trained.held, trained.trials)
     if tested is not None:
         for note in tested.notes():
             log.info(note)
@@ -132,14 +136,13 @@ def _shrunk(
     shrinker = Shrinker(model, trained.refit, corpus.texts, splitter, jobs, trained.taught)
     if experiment.max_size is None:
         return replace(trained, model=shrinker.by_default())
-    thresholds = model.decision.thresholds
-    cuts = thresholds if experiment.auto and thresholds is not None else 0.0
-    model, held = shrinker.within(experiment.max_size, trained.held, trained.trials, cuts)
+    model, held = shrinker.within(experiment.max_size, trained.held, trained.trials)
     return replace(trained, model=model, held=held)
 
 
 def _estimate(trials: Trials, predicted: Labels) -> Estimate:
-    return Estimate(trials.scores(predicted), texts=len(np.unique(trials.rows)))
+    scores = trials.scores(predicted)
+    return Estimate(scores, intervals(trials, predicted, scores), len(np.unique(trials.rows)))
 
 
 def _splitter(corpus: Corpus, experiment: Experiment, tested: Design | None) -> Splitter:
@@ -238,6 +241,8 @@ def _train_blend(
             validated.result()
         model = found.model(runner.jobs)
         held, trials = validated.result() or (None, None)
+    if held and held.scores is not None and model.multilabel:  # They came less their thresholds.
+        held = replace(held, scores=held.scores + model.decision.thresholds)
     refit = partial(words.model, runner.jobs)
     return Trained(model, found.members(), len(words.setups), refit, held, trials)
 
