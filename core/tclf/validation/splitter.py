@@ -176,7 +176,7 @@ class Splitter:
     def _too_few(self, wanted: str) -> InputError:
         return InputError(
             f"There are only {self._unit_count} distinct texts or groups, too few for {wanted}. "
-            "Add data, or lower --folds."
+            "Add data, or lower --folds. Near-copies count as one text, but for --split-duplicates."
         )
 
     @staticmethod

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tclf.base.errors import InputError
+from tclf.base.errors import InputError, naming
 from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.reading import read
@@ -42,7 +42,8 @@ def read_predictions(name: str, design: Design) -> dict[str, HeldOut]:
 def _held_out(path: Any, name: str, design: Design) -> HeldOut:
     trials = design.splitter.trials
     separator = LABEL_SEPARATOR if trials.truth.multilabel else None
-    table = read(path, text="row", label=ANSWER_COLUMN, label_separator=separator, keep=["all"])
+    with naming(f"Predictions need the columns split, row and {ANSWER_COLUMN}"):
+        table = read(path, text="row", label=ANSWER_COLUMN, label_separator=separator, keep=["all"])
     answers = table.labels_under(trials.truth.names)
     if (
         len(answers.names) > len(trials.truth.names)
