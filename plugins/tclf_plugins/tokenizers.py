@@ -25,6 +25,9 @@ _KIND = regex.compile(
     rf"|(?P<unspaced>[[{_UNSPACED}]&&[\p{{L}}\p{{Nl}}]])"
     r"|(?P<letter>[\p{L}\p{N}_])"
 )
+# Normalising sorts a run of marks in quadratic time. Unicode's own bound for real text is 30.
+_MARK = r"[\p{M}\u200d\uff9e\uff9f]"
+_EXCESS_MARKS = regex.compile(rf"{_MARK}{{64}}\K{_MARK}++")
 # The zero-width space parts words, and a trade mark sign would add "tm" to the word before it.
 _SPACES = str.maketrans("\u200b™℠", "   ")
 
@@ -36,7 +39,7 @@ class _Folded(tclf.Tokenizer):
         if text.isascii():
             return text.lower()
         text = _INVISIBLE.sub("", text.translate(_SPACES))
-        text = unicodedata.normalize("NFKD", text).casefold()
+        text = unicodedata.normalize("NFKD", _EXCESS_MARKS.sub("", text)).casefold()
         # Turkish İ folds to an i with a second dot.
         text = _IDLE_JOINER.sub("", text).replace("i\u0307", "i")
         return unicodedata.normalize("NFKC", text)

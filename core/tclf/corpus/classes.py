@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -23,6 +23,7 @@ _ITEM = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|-?\d++(?:\.0?)?
 _PRINTED_LIST = re.compile(rf"\[\s*+(?:(?:{_ITEM.pattern})(?:[,\s]++|(?=\])))*+\]")
 _LISTS = (list, tuple, set, frozenset, np.ndarray)
 _SHOWN = 20
+_LONGEST_NAME = 1000
 
 
 def class_key(label: Any) -> str:
@@ -137,7 +138,12 @@ def _some(groups: Sequence[Sequence[str]]) -> str:
 
 
 def _tidy(label: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(label.encode(errors="replace").decode().split()))
+    return _normal("NFC", " ".join(label.encode(errors="replace").decode().split()))
+
+
+def _normal(form: Literal["NFC", "NFKC"], label: str) -> str:
+    """Normalising can take quadratic time, so it is spared what is too long to be a name."""
+    return label if len(label) > _LONGEST_NAME else unicodedata.normalize(form, label)
 
 
 def _whole(label: str) -> str:
@@ -145,7 +151,7 @@ def _whole(label: str) -> str:
 
 
 def _folded(label: str) -> str:
-    key = unicodedata.normalize("NFKC", label).lower()
+    key = _normal("NFKC", label).lower()
     return key[:-1] if re.fullmatch(r".*[^\W\d]\.", key) else key
 
 

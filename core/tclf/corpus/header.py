@@ -1,5 +1,6 @@
 """Where the rows of a sheet or a delimited file start, and what its columns are called."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median
@@ -11,6 +12,8 @@ from tclf.corpus.table import Request
 
 _TITLE_ROWS = 30
 _NAME_WORDS = 4
+_ROLE = re.compile(r"((class|meta|ignore|weight|\w+=\w+) ?)*")
+"""Orange puts each column's type and its role under its name."""
 Cells = Sequence[str]
 
 
@@ -49,7 +52,7 @@ def find_header(rows: Sequence[Cells], request: Request) -> Header:
     else:
         cells, start = list(rows[top]), top + 1
         while start < len(rows) and _continues(cells, rows[start], rows[start + 1 :], request):
-            pairs = zip(cells, rows[start], strict=True)
+            pairs = zip(cells, [*rows[start], *cells], strict=False)
             cells, start = [upper if upper.strip() else lower for upper, lower in pairs], start + 1
     skipped = {
         "Rows above the table are skipped as a title": sum(at < top for at in filled),
@@ -89,13 +92,16 @@ def _header_row(rows: Sequence[Cells], candidates: list[int], request: Request) 
 
 
 def _continues(header: Cells, row: Cells, below: Sequence[Cells], request: Request) -> bool:
-    """Whether a row under the header has words where all the rows below it have figures."""
-    if len(row) != len(header) or len(below) < 5:
-        return False
-    words = [at for at in range(len(row)) if _tops_figures(row[at], _values(below[:50], at))]
-    nameless = [at for at in range(len(row)) if not header[at].strip()]
-    naming = any(at in words or names.is_among(row[at], request.known) for at in nameless)
-    return (naming or len(words) >= (1 if request.labelled else 2)) and not _recurring(row, below)
+    """Whether a row under the header gives types, or has words above columns of figures."""
+    pairs = list(enumerate(zip(header, row, strict=False)))
+    words = [at for at, (_, cell) in pairs if _tops_figures(cell, _values(below[:50], at))]
+    naming = any(
+        not name.strip() and (at in words or names.is_among(cell, request.known))
+        for at, (name, cell) in pairs
+    )
+    above_figures = len(below) >= 5 and (naming or len(words) > (0 if request.labelled else 1))
+    typing = any(row) and ("string" in row or all(map(_ROLE.fullmatch, row)))
+    return (typing or above_figures) and not _recurring(row, below)
 
 
 def _unlike(row: Cells, below: Sequence[Cells], by_figures_alone: bool = False) -> bool:

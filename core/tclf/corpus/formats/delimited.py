@@ -65,7 +65,7 @@ def _is_table(source: DataSource, trial: Trial, header: Header) -> bool:
     misfits = sum(len(row) != len(header.cells) for row in rows)
     regular = misfits <= (len(rows) // 20 if source.suffix in SUFFIXES else 0)
     if all(named) or (any(named) and not spaced):
-        return regular or saved_as_table or header.start == 1
+        return 2 * misfits <= len(rows) or saved_as_table or header.start == 1
     if trial.is_prose or (trial.dialect.padded and ', "' not in source.head):
         return False
     return regular and (saved_as_table or header.start == 1)

@@ -112,7 +112,8 @@ def _quoted(source: DataSource, delimiter: str, most: int | None = None) -> Tria
     if single := _single_quoted(standard, source, most):
         return single
     others = []
-    if standard.is_prose or (not standard.fits and f'{delimiter} "' in source.head):
+    spaced = source.head.lstrip().partition("\n")[0].split(delimiter)[1:]
+    if all(cell.startswith(" ") for cell in spaced or [""]) or (not standard.fits and f'{delimiter} "' in source.head):
         others.append(Dialect(delimiter, padded=True))
     if not standard.fits and '\\"' in source.head:
         others.append(Dialect(delimiter, escape="\\"))
