@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import random
 
@@ -184,3 +185,47 @@ def test_an_oddity_deep_in_a_large_file(save, rows_of, small_blocks, late, outco
     else:
         with pytest.raises(InputError, match=outcome):
             read(path)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(
+    ("early", "late"),
+    [
+        ("plain", ['"quoted start', "middle", 'my screen is 15"']),
+        ("plain", ['"Great" product']),
+        ('"Quoted in full"', ['"Great" product']),
+    ],
+)
+def test_late_stray_quotes_in_a_tsv_are_text(save, rows_of, small_blocks, pack, early, late):
+    rows = [(text, "x") for text in [early] * 2000 + late]
+    content = "text\tlabel\n" + "".join(f"{text}\t{label}\n" for text, label in rows)
+    assert rows_of(save(pack(content.encode()), "a.tsv")) == rows
+
+
+def test_late_true_quotes_in_a_tsv_are_quotes(save, rows_of, small_blocks):
+    rows = [("plain", "billing")] * 2000 + ROWS
+    assert rows_of(save(written(rows, delimiter="\t"), "a.tsv")) == rows
+
+
+@pytest.mark.parametrize("start", ["text,label\n", "Tickets, March, 2024\ntext,label\n", ""])
+def test_apostrophes_are_not_quotes(save, rows_of, start):
+    rows = [("'tis the season", "a"), ("a fine day out", "b"), ("it is the dogs'", "a")]
+    assert rows_of(save(start + written(rows, None))) == rows
+
+
+@pytest.mark.parametrize("edge", [1024, 1024 + 2048])
+@pytest.mark.parametrize("shift", range(4))
+def test_a_first_accent_may_straddle_a_block_s_edge(save, rows_of, small_blocks, edge, shift):
+    rows = [("a", "x")] * 100
+    rows += [("b" * (edge - shift - len(written(rows))) + "’é", "x"), ("c", "y")]
+    assert rows_of(save(written(rows))) == rows
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii", "cp932", "utf-16", "utf-32"])
+def test_a_named_encoding_always_works(save, encoding):
+    misfit = {"utf-16": b"\0\xdc", "utf-32": b"\xff" * 4, "cp932": b"\x81"}.get(encoding, b"\xff")
+    unmarked = f"{encoding}-le" if encoding in ("utf-16", "utf-32") else encoding
+    content = "text,label\none,a\ntwo".encode(unmarked) + misfit + " more,b\n".encode(unmarked)
+    corpus = read(save(content), encoding=encoding)
+    assert list(corpus.texts) == ["one", "two\ufffd more"]
+    assert f"not valid {encoding} are replaced: 1, from line 3" in corpus.notes[0]

@@ -1,5 +1,9 @@
+import json
+import os
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
+import pandas as pd
 import pytest
 
 from tclf import InputError
@@ -80,3 +84,73 @@ def test_memory_does_not_grow_with_the_input(save, small_blocks, monkeypatch, he
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < path.stat().st_size / 5
+
+
+@pytest.mark.parametrize("name", ["a", "a.csv"])
+@pytest.mark.parametrize("first", ["feedback", "Refund", "text"])
+def test_one_column_has_a_header_only_by_the_model_or_an_option(save, name, first):
+    path = save(f"{first}\nmy card was declined at the till\n", name)
+    assert streamed(path, hint=["body"]) == [first, "my card was declined at the till"]
+    assert len(streamed(path, hint=[first])) == len(streamed(path, text=first)) == 1
+
+
+def test_the_same_goes_for_a_sheet_and_a_read_me_is_passed_over(tmp_path):
+    texts = ["Refund", "my card was declined at the till"]
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        about = pd.DataFrame({"Notes": ["Fill in the next sheet, please"]})
+        about.to_excel(book, sheet_name="Read me", index=False)
+        pd.Series(texts).to_excel(book, sheet_name="New", index=False, header=False)
+    assert streamed(tmp_path / "a.xlsx", hint=["body"]) == texts
+
+
+@pytest.mark.parametrize("name", ["a", "a.jsonl"])
+@pytest.mark.parametrize("nested", [["x", "y"], [{"text": "x"}, {"text": "y"}]])
+def test_one_record_is_one_row(save, name, nested):
+    path = save(json.dumps({"body": "Hello", "replies": nested}) + "\n", name)
+    assert streamed(path, hint=["body"]) == ["Hello"]
+
+
+def test_each_file_of_a_folder_is_one_text(save, tmp_path):
+    save("Two\nlines", "one/a.txt")
+    assert streamed(tmp_path / "one") == ["Two\nlines"]
+    save("Renew it", "one/license-renewal.txt")
+    assert streamed(tmp_path / "one") == ["Two\nlines", "Renew it"]
+
+
+@pytest.mark.parametrize("name", ["a", "a.csv"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,customer\n1,Ann Lee\n2,Bo Chan\n",
+        "customer,notes\nAnn,She rang us again about the bill\nBo,He wants all his money back\n",
+        "id,subject\n1,About my last order\n2,Where is my parcel\n",
+        '{"customer": "Ann Lee"}\n{"customer": "Bo Chan"}\n',
+    ],
+)
+def test_a_missing_column_is_a_question(save, name, content):
+    with pytest.raises(InputError, match=r"used in training, '\w+', is missing"):
+        streamed(save(content, name), hint=["subject", "body"])
+
+
+def test_a_model_s_numbered_columns_serve_predict_and_evaluate(save, cli, tmp_path):
+    rows = [f"{n % 2},a title about thing {n},the body is about thing {n % 2}\n" for n in range(20)]
+    path, model = save("".join(rows)), tmp_path / "m.tclf"
+    assert cli("train", path, "--text", "2,3", "-o", model).code == 0
+    for command in "predict", "evaluate":
+        assert "text: 2,3" in cli(command, model, path).err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="only there can a pipe be asked if it has more")
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [("", "{}\n"), ("id,text\n", '1,"{}"\n'), ("", '{{"text": "{}"}}\n'), ("", "__label__x {}\n")],
+)
+def test_an_open_pipe_is_answered_line_by_line(monkeypatch, header, line):
+    out, into = os.pipe()
+    with os.fdopen(out) as stdin, ThreadPoolExecutor(1) as pool, os.fdopen(into, "wb", 0) as pipe:
+        monkeypatch.setattr("sys.stdin", stdin)
+        batches = stream_texts("-")
+        pipe.write(header.encode())
+        for text in "one, please", "two":
+            pipe.write(line.format(text).encode())
+            assert list(pool.submit(next, batches).result(timeout=60)[0]) == [text]

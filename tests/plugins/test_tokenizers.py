@@ -162,3 +162,8 @@ def test_stop_words_are_normalised_and_dropped_before_stems_and_ngrams():
 def test_bad_parameters_are_refused(spec, message):
     with pytest.raises(tclf.InputError, match=message):
         tclf.create("tokenizers", spec)
+
+
+def test_a_run_of_marks_is_cut_before_it_is_sorted():
+    word = tokenizer("word")
+    assert word.normalise("q" + "\u0301\u0323" * 1000) == "q" + "\u0323" * 32 + "\u0301" * 32

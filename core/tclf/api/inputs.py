@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tclf.base.errors import InputError, some
+from tclf.base.labels import are_marks
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.texts import Texts
 
@@ -65,6 +66,8 @@ def label_form(y: Any) -> dict[str, Any]:
     shape: tuple[int, ...] = getattr(y, "shape", ())
     if len(shape) == 2 and shape[1] > 1:
         return {"label_columns": list(getattr(y, "columns", range(shape[1])))}
+    if (isinstance(y, list | tuple) or len(shape) == 1) and are_marks(y):
+        return {"label_columns": list(range(len(next(iter(y)))))}
     first = next(iter(y), None) if isinstance(y, list | tuple) or len(shape) == 1 else None
     return {"label_lists": True} if isinstance(first, list | tuple | set | np.ndarray) else {}
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from tclf.base.component import Component, has_params
-from tclf.base.registry import KINDS, Entry, Kind, Registry
+from tclf.base.registry import KINDS, Entry, Kind, Registry, readers
 from tclf.features.selection import SchemeSelector, Selector
 from tclf.features.specs import NOUNS
 from tclf.features.weighting import Weighting
@@ -91,6 +91,9 @@ def as_lines(registry: Registry, width: int) -> Iterator[str]:
                     name += lines.pop(0)
                 yield from [name.rstrip(), *(_INDENT + line for line in lines)]
         yield ""
+    formats = sorted({*registry.entries["readers"], *(entry.name for entry in readers())})
+    yield f"Readers ({len(formats)})"
+    yield from wrap(f"Beside tables, JSON and folders: {', '.join(formats)}", width)
 
 
 def own_parameters(kind: Kind, item: dict[str, Any]) -> str:

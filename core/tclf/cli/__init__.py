@@ -10,6 +10,7 @@ import typer
 import typer.core
 
 from tclf.base.errors import InputError, Question, Unsuitable, describe
+from tclf.base.memory import ran_out_of_memory
 from tclf.cli import (
     audit,
     compare,
@@ -100,14 +101,16 @@ def main() -> None:
         app(prog_name="tclf")
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except Question as question:
-        console.fail(str(question) + _example(question))
-    except MemoryError:
-        console.fail(_OUT_OF_MEMORY)
-    except (InputError, Unsuitable) as error:
-        console.fail(str(error))
-    except OSError as error:
-        console.fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except Exception as error:
+        if ran_out_of_memory(error):
+            console.fail(_OUT_OF_MEMORY)
+        if isinstance(error, Question):
+            console.fail(str(error) + _example(error))
+        if isinstance(error, OSError) and error.filename:
+            console.fail(f"{error.filename}: {error.strerror}.")
+        if isinstance(error, InputError | Unsuitable | OSError):
+            console.fail(str(error))
+        raise
 
 
 def _example(question: Question) -> str:

@@ -7,18 +7,16 @@ from typer import Argument
 
 from tclf.base.errors import Question
 from tclf.cli import options
+from tclf.cli.settings import with_reading
 
 _CLASSES_ON_A_SCREEN = 30
 
 
+@with_reading
 def inspect(
     data: Annotated[str, Argument(help="A file, a folder, a corpus name, or - for stdin.")],
-    text: options.Text = None,
-    label: options.Label = None,
-    label_separator: options.LabelSeparator = None,
-    sheet: options.Sheet = None,
-    encoding: options.Encoding = None,
-    delimiter: options.Delimiter = None,
+    *,
+    reading: dict[str, Any],
     plugins: options.Plugins = None,
     format: options.Format = "table",
 ) -> None:
@@ -28,16 +26,7 @@ def inspect(
     from tclf.report.tables import Table, percent, render
 
     try:
-        corpus = read(
-            data,
-            text=text,
-            label=label,
-            label_separator=label_separator,
-            sheet=sheet,
-            encoding=encoding,
-            delimiter=delimiter,
-            plugins=plugins,
-        )
+        corpus = read(data, plugins=plugins, **reading)
     except Question as question:
         _describe(question, format)
         raise

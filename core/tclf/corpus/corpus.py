@@ -142,7 +142,8 @@ class Corpus:
 
     def labels_under(self, names: Sequence[Any]) -> Labels:
         """The labels numbered as in `names`, such as a model's classes; unseen ones follow."""
-        spell = class_key if self.layout else str  # Labels from Python are taken at their word.
+        # Labels from Python are taken at their word.
+        spell = class_key if "format" in self.layout else str
         exact = set(names) & set(self.labels.names)
         free = [name for name in names if name not in exact]
         keys = Counter(map(spell, free))

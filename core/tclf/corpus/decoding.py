@@ -10,7 +10,6 @@ from tclf.base.errors import InputError, Question, naming
 # Twice, because Python's CSV writer on Windows often leaves two returns before a line feed.
 RETURNS = [("\r\n", "\n"), ("\r\n", "\n"), ("\r", " ")]
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
-HIGH_BYTES = bytes(range(128, 256))
 _MISFIT = "\ufffd"
 _EVIDENCE_BYTES = 200_000
 # chardet rules an encoding out for one character that was cut in half at the end of a text.
@@ -78,14 +77,19 @@ def read_text(path: str | Path) -> str:
 
 def is_wide(data: bytes) -> bool:
     """Whether this starts as UTF-16 and UTF-32 do."""
-    return data.startswith(WIDE_MARKS) or b"\0" in data[:2] or data[:100].count(b"\0") > 5
+    return (
+        data.startswith(WIDE_MARKS)
+        or b"\0" in data[:2]
+        or data[:100].rstrip(b"\0").count(b"\0") > 5
+    )
 
 
 def is_utf8(data: bytes) -> bool:
-    """Whether most of what is not ASCII is UTF-8. Other encodings do not come near that."""
-    misfits = len(data) - len(data.decode(errors="ignore").encode())
-    beyond_ascii = len(data) - len(data.translate(None, HIGH_BYTES))
-    return 2 * misfits <= beyond_ascii and not is_wide(data)
+    """Whether most words beyond ASCII are valid UTF-8. Other encodings do not come near that."""
+    text = data.decode(errors="replace")
+    words = [word for word in text.split() if not word.isascii()] if _MISFIT in text else []
+    misfits = sum(_MISFIT in word for word in words) - data.count(_MISFIT.encode())
+    return 2 * misfits <= len(words) and not is_wide(data)
 
 
 def with_line_feeds(pieces: Iterable[bytes]) -> Iterator[bytes]:
@@ -107,7 +111,7 @@ def _detect(data: bytes) -> str:
     import chardet
 
     if not is_wide(data):
-        lines = b"".join(line for line in data.splitlines(keepends=True) if not line.isascii())
+        lines = b"".join(sorted(data.splitlines(keepends=True), key=bytes.isascii))
         data = _CUT_CHARACTER.sub(rb"\1", lines[:_EVIDENCE_BYTES].replace(b"\0\0", b""))
     # With DOS and old Mac code pages in the running, a lone accent is misread far more often.
     found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)

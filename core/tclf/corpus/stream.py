@@ -16,11 +16,12 @@ import numpy as np
 
 from tclf.base.errors import Question
 from tclf.corpus import limits
-from tclf.corpus.decoding import HIGH_BYTES, Decoder, is_wide, with_line_feeds, without_returns
+from tclf.corpus.decoding import Decoder, is_wide, with_line_feeds, without_returns
 
 BLOCK_BYTES = 2 * limits.MB
 _LONGEST_WAIT = 0.2
 """Seconds for which a line that has come down a pipe may wait for more."""
+_HIGH_BYTES = bytes(range(128, 256))
 _PAUSE = 0.005
 
 
@@ -62,7 +63,7 @@ class Stream:
         """Its first lines: about a megabyte of them, or none if it is not text."""
         start = self.start
         if not self.whole and not is_wide(start):
-            start = start[: start.rfind(b"\n") + 1] or start.rstrip(HIGH_BYTES)
+            start = start[: start.rfind(b"\n") + 1] or start.rstrip(_HIGH_BYTES)
         try:
             data = b"".join(block.data for block in self._blocks([start]))
         except Question:

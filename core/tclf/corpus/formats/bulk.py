@@ -11,15 +11,20 @@ from typing import Any
 
 import numpy as np
 
+from tclf.base.memory import GB, address_limit
 from tclf.corpus.decoding import RETURNS
 from tclf.corpus.formats.dialect import Dialect
 from tclf.corpus.stream import Block, Stream
 from tclf.corpus.table import Batch
 
 _BLOCKS_AHEAD = 2
+_ADDRESSES = 2 * GB
+"""Arrow reserves much more than it uses, and may end the process if `ulimit -v` refuses."""
 
 
 def suits(dialect: Dialect) -> bool:
+    if (address_limit() or _ADDRESSES) < _ADDRESSES:
+        return False
     return dialect.delimiter.isascii() and not dialect.escape and not dialect.padded
 
 

@@ -113,7 +113,9 @@ def _quoted(source: DataSource, delimiter: str, most: int | None = None) -> Tria
         return single
     others = []
     spaced = source.head.lstrip().partition("\n")[0].split(delimiter)[1:]
-    if all(cell.startswith(" ") for cell in spaced or [""]) or (not standard.fits and f'{delimiter} "' in source.head):
+    if all(cell.startswith(" ") for cell in spaced or [""]) or (
+        not standard.fits and f'{delimiter} "' in source.head
+    ):
         others.append(Dialect(delimiter, padded=True))
     if not standard.fits and '\\"' in source.head:
         others.append(Dialect(delimiter, escape="\\"))

@@ -129,7 +129,7 @@ class Folder:
                 if _is_binary(content) and not self.request.encoding:
                     raise self._not_text(member)
                 decoder = Decoder() if content.startswith(WIDE_MARKS) else self.decoder
-                text = decoder.whole(content, member.name).rstrip("\0")
+                text = decoder.whole(content, member.name)
                 yield text, member.parts[0] if member.parts[1:] else None, member.name
 
     def _not_text(self, member: Member) -> Question:
@@ -143,7 +143,9 @@ class Folder:
             if member.size > limits.TEXT_BYTES:
                 raise limits.long_text(member.name)
             with member.open() as file:
-                batch.append((member, file.read()))
+                content = file.read()
+            # Mail archives and disk images pad their files.
+            batch.append((member, content if is_wide(content) else content.rstrip(b"\0")))
             if (size := size + member.size) > _BATCH_BYTES or member is self.members[-1]:
                 yield batch
                 batch, size = [], 0
@@ -250,10 +252,7 @@ def _data_files(members: list[Member], request: Request) -> list[Member]:
 
 
 def _is_binary(content: bytes) -> bool:
-    if b"\0" not in content or content.startswith(WIDE_MARKS):
-        return False
-    content = content.rstrip(b"\0")
-    return b"\0" in content and (is_wide(content) or not is_utf8(content))
+    return b"\0" in content and not content.startswith(WIDE_MARKS) and not is_utf8(content)
 
 
 def _has_its_own_labels(head: bytes) -> bool:
