@@ -41,7 +41,7 @@ def read(source: DataSource) -> DataTable:
     hint = _EXCEL_HINT.match(source.head)
     stated = request.delimiter or (hint and hint[1])
     trial = find_quoting(source, named_delimiter(stated) if stated else find_delimiter(source))
-    if (trial.is_prose or not trial.fits) and (
+    if (trial.dialect.padded or not trial.fits) and (
         trial.dialect.delimiter == " " if stated else _starts_with_codes(source)
     ):
         rows = (line.strip().partition(" ")[::2] for line in source.lines())
