@@ -29,7 +29,7 @@ class KernelSVM(tclf.Classifier):
     citation = "Cortes and Vapnik (1995); Chang and Lin (2011)"
     tuning: ClassVar = {"C": (0.3, 1.0, 3.0, 10.0)}
 
-    def learn(self, X: Any, y: np.ndarray, stats: Any = None) -> None:
+    def learn(self, X: Any, y: np.ndarray, stats: Any = None, sample_weight: Any = None) -> None:
         import warnings
 
         from sklearn.exceptions import ConvergenceWarning
@@ -52,7 +52,7 @@ class KernelSVM(tclf.Classifier):
             for block in geometry.blocks(len(y), len(y)):
                 given[block] = self._kernel(X[block])
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            solver.fit(given, y)
+            solver.fit(given, y, sample_weight)
         self._keep(X[solver.support_])
         self.dual_, self.intercept_ = geometry.dense(solver.dual_coef_), solver.intercept_
         self.starts_ = np.append(0, np.cumsum(solver.n_support_))

@@ -21,9 +21,10 @@ class _NaiveBayes(tclf.Classifier):
     non_negative = True
     threaded = True
 
-    def learn(self, X: Any, y: np.ndarray, stats: Any = None) -> None:
-        self.excess_, values, terms = _class_totals(X, y)
-        self.floor_, self.prior_ = self.estimate(values, terms, np.bincount(y))
+    def learn(self, X: Any, y: np.ndarray, stats: Any = None, sample_weight: Any = None) -> None:
+        weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
+        self.excess_, values, terms = _class_totals(X, y, weights)
+        self.floor_, self.prior_ = self.estimate(values, terms, np.bincount(y, weights))
 
     def estimate(self, values: np.ndarray, terms: Any, sizes: np.ndarray) -> tuple[Any, Any]:
         """Turn the totals in `excess_` into log weights, in place. Returns floors and priors."""
@@ -43,13 +44,13 @@ class _NaiveBayes(tclf.Classifier):
         return (excess + self.floor_).T, self.prior_
 
 
-def _class_totals(X: Any, y: np.ndarray) -> tuple[Any, np.ndarray, Any]:
+def _class_totals(X: Any, y: np.ndarray, weights: np.ndarray) -> tuple[Any, np.ndarray, Any]:
     """Term-by-class sums, their stored values (to change in place), and each value's term."""
     classes = y.max() + 1
     if classes <= FEW_CLASSES:
-        totals = X.T @ np.eye(classes)[y]
+        totals = X.T @ (np.eye(classes)[y] * weights[:, None])
         return totals, totals, np.s_[:, None]
-    members = sparse.csr_matrix((np.ones(len(y)), (y, np.arange(len(y)))))
+    members = sparse.csr_matrix((weights, (y, np.arange(len(y)))))
     totals = (members @ X).T.tocsr()
     return totals, totals.data, np.repeat(np.arange(X.shape[1]), np.diff(totals.indptr))
 

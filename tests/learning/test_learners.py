@@ -3,8 +3,12 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import RidgeClassifier
 from sklearn.naive_bayes import ComplementNB, GaussianNB, MultinomialNB
+from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.validation import validate_data
 
 import tclf
 from synthetic import corpus
@@ -61,6 +65,65 @@ def test_labels_that_are_not_a_class_number_for_each_row_are_refused(y):
 def test_a_classifier_that_needs_dense_input_gets_it():
     [row] = tclf.compare(*corpus(), schemes="tf", classifiers=GaussianNB(), features=50).rows
     assert row.status == "ok" and row.score("accuracy") > 0.5
+
+
+class Plain(ClassifierMixin, BaseEstimator):
+    """Scores its first class by whether it was given sparse input throughout."""
+
+    def fit(self, X, y):
+        self.classes_, self.sparse_ = np.unique(y), sparse.issparse(X)
+        return self
+
+    def predict(self, X):
+        return np.full(X.shape[0], 0 if self.sparse_ and sparse.issparse(X) else 1)
+
+
+class Tagged(Plain):
+    def __sklearn_tags__(self):
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = False
+        return tags
+
+
+class Validating(Plain):
+    def fit(self, X, y):
+        return super().fit(*validate_data(self, X, y))
+
+
+@pytest.mark.parametrize(("kind", "got_sparse"), [(Plain, 1), (Tagged, 0), (Validating, 0)])
+def test_a_classifier_gets_sparse_input_unless_it_says_otherwise(kind, got_sparse):
+    X = sparse.eye(2, format="csr")
+    learner = tclf.fit_learner(kind(), X, np.array([0, 1]), None)
+    assert learner.sparse_ == got_sparse
+    assert tclf.class_scores(learner, X).argmax(1).tolist() == [1 - got_sparse] * 2
+
+
+@pytest.mark.parametrize("classes", [2, 6])
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("multinomial-nb", MultinomialNB()),
+        ("complement-nb", ComplementNB()),
+        ("svm:gamma=1", SVC(gamma=1, break_ties=True)),
+        (RidgeClassifier(), RidgeClassifier()),
+    ],
+)
+def test_sample_weights_reach_the_classifier(ours, theirs, classes):
+    texts, labels = corpus(120, classes)
+    weights = np.where(np.array(labels) == labels[0], 8.0, 0.2)
+    model = tclf.TextClassifier(scheme="tf", classifier=ours)
+    unweighted = model.fit(texts, labels).predict(texts)
+    predicted = model.fit(texts, labels, sample_weight=weights).predict(texts)
+    X = tclf.Vectorizer(scheme="tf").fit_transform(texts)
+    assert list(predicted) == list(theirs.fit(X, labels, sample_weight=weights).predict(X))
+    assert list(predicted) != list(unweighted)
+
+
+@pytest.mark.parametrize(("classifier", "name"), [("knn", "NearestNeighbours"), (Plain(), "Plain")])
+def test_a_classifier_that_cannot_use_sample_weights_is_named(classifier, name):
+    texts, labels = corpus(40)
+    with pytest.raises(ValueError, match=f"{name} takes no sample_weight"):
+        tclf.TextClassifier(classifier=classifier).fit(texts, labels, np.arange(1, 41))
 
 
 @pytest.mark.parametrize("classifier", ["multinomial-nb", MultinomialNB()])

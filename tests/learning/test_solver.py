@@ -14,7 +14,7 @@ from synthetic import corpus
 from tclf.base.labels import Labels
 from tclf.features.selection import Cut
 from tclf.features.training import TrainingSet
-from tclf.learning import descent, newton
+from tclf.learning import descent, newton, packing
 from tclf.learning.batch import fit_one, fit_setups
 from tclf.learning.setup import Setup
 
@@ -154,10 +154,43 @@ def test_weights_too_far_apart_for_float32_are_still_solved_rightly():
 @pytest.mark.parametrize("classifier", CLASSIFIERS.values())
 def test_non_convergence_is_reported(classifier, monkeypatch):
     monkeypatch.setattr(newton, "MAX_STEPS", 1)
-    for loss in CLASSIFIERS:
-        monkeypatch.setitem(descent.MAX_PASSES, loss, 1)
+    for loss, rules in descent.LOSSES.items():
+        monkeypatch.setitem(descent.LOSSES, loss, rules._replace(most_passes=2))
     [row] = tclf.compare(*corpus(), schemes="tf:norm=none", classifiers=f"{classifier}:C=100").rows
     assert row.status == "ok" and "did not converge" in row.reason
+
+
+def test_a_c_beyond_the_solver_is_refused():
+    with pytest.raises(tclf.InputError, match=r"C must be from 1e-12 to 1e\+10"):
+        tclf.compare(*corpus(), schemes="tf", classifiers="linear-svm:C=1e30")
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("loss", CLASSIFIERS)
+def test_a_row_of_weight_three_counts_as_three_rows(loss, classes, class_weight):
+    texts, labels = corpus(150, classes)
+    X, y = tclf.Vectorizer().fit_transform(texts), np.unique(labels, return_inverse=True)[1]
+    weights = np.where(y == 0, 3, 1) + np.arange(150) % 2
+    classifier = tclf.create("classifiers", CLASSIFIERS[loss]).set_params(class_weight=class_weight)
+    ours = tclf.fit_learner(classifier, X, y, None, weights.astype(float))
+    rows = np.repeat(np.arange(150), weights)
+    expected = reference(loss, 1.0, class_weight).fit(X[rows], y[rows]).decision_function(X)
+    scores = ours.class_scores(X)
+    if classes == 2:
+        scores = scores[:, 1] - scores[:, 0]
+    elif loss == "log":
+        scores = scores - scores.mean(1, keepdims=True)
+    assert scores == pytest.approx(expected, abs=0.03)
+
+
+def test_narrow_tables_and_interrupted_passes_change_no_bit(monkeypatch):
+    training, held_out = split(3)
+    setup = Setup(tclf.create("classifiers", "linear-svm"), tclf.create("weightings", "tf"))
+    usual = fit_one(training, setup, held_out).scores
+    monkeypatch.setattr(packing, "NARROW_FROM", 0)
+    monkeypatch.setattr(descent, "ENTRIES_PER_CALL", 0)
+    assert np.array_equal(fit_one(training, setup, held_out).scores, usual)
 
 
 def test_warm_starts_end_near_cold_ones():

@@ -6,7 +6,9 @@ from functools import cache, partial
 from typing import Any
 
 import numba
+from numba.core import event
 
+from tclf.base import clock
 from tclf.kernels.cache import KernelCache
 
 _jit: Any = partial(numba.jit, nopython=True, error_model="numpy", no_cfunc_wrapper=True)
@@ -40,3 +42,16 @@ def _say_that_nothing_is_kept() -> None:
     logging.getLogger("tclf").info(
         "No cache folder is writable, so each run compiles. Name one in NUMBA_CACHE_DIR."
     )
+
+
+class _ClockStopper(event.Listener):
+    """Waiting for the compiler is no part of what a fit costs."""
+
+    def on_start(self, event: Any) -> None:
+        clock.pause()
+
+    def on_end(self, event: Any) -> None:
+        clock.resume()
+
+
+event.register("numba:compiler_lock", _ClockStopper())

@@ -34,9 +34,9 @@ from tclf.kernels.vectors import (
 SQUARED_HINGE, HINGE, LOGISTIC = range(3)
 
 # The problems have these vectors. A row's C is POSITIVE or NEGATIVE, by its side. BALANCE is the
-# signed sum of the dual variables, and PACE is the intercept's.
-POSITIVE, NEGATIVE, INTERCEPT, PACE, BALANCE = range(5)
-LANE_FIELDS = 5
+# signed sum of the dual variables, and PACE is the intercept's. PASSES is how many it has needed.
+POSITIVE, NEGATIVE, INTERCEPT, PACE, BALANCE, PASSES = range(6)
+LANE_FIELDS = 6
 # Sets of lanes, as bits: those not yet solved, and those of them that move until the next check.
 UNSOLVED, MOVING = range(2)
 
@@ -104,6 +104,9 @@ def descend(
         if not (sets[UNSOLVED] if checking else moving):
             continue
         gap = total_loss = penalty = zeros(width)
+
+        taking_part = from_bits(sets[UNSOLVED] if checking else moving, width)
+        store(lanes, PASSES, load(lanes, PASSES, width) + taking_part)
 
         catching_up = from_bits(moving, width)
         for term in range(len(paces)):

@@ -1,11 +1,12 @@
 """A short vector of float32 lanes for Numba, with ordinary arithmetic.
 
-These are LLVM's generic vectors, which it lowers to whatever the CPU has. Lanes never mix, so a
-lane's result is the same whatever is beside it. A comparison gives 1.0 or 0.0 in each lane.
+These are LLVM's generic vectors, which it lowers to whatever the CPU has. Only `lane_sum` and
+`lane_max` mix lanes. A comparison gives 1.0 or 0.0 in each lane.
 """
 
 import operator
 from collections.abc import Callable
+from itertools import product
 from typing import Any, TypeAlias
 
 from llvmlite import ir
@@ -127,6 +128,35 @@ def from_bits(typing: Any, bits: Any, width: Any) -> Any:
     return VectorType(width.count)(types.int64, width), build
 
 
+def _across_lanes(vector: VectorType, emit: Callable[..., Any]) -> Any:
+    """The signature and code that fold a vector in halves, down to one number."""
+
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        folded, half = values[0], vector.width // 2
+        while half:
+            partners = [lane ^ half for lane in range(vector.width)]
+            swap = ir.VectorType(cgutils.int32_t, vector.width)(partners)
+            folded = emit(builder, folded, builder.shuffle_vector(folded, folded, swap))
+            half //= 2
+        return builder.extract_element(folded, cgutils.int32_t(0))
+
+    return types.float32(vector), build
+
+
+@intrinsic
+def lane_sum(typing: Any, vector: Any) -> Any:
+    return _across_lanes(vector, ir.IRBuilder.fadd)
+
+
+@intrinsic
+def lane_max(typing: Any, vector: Any) -> Any:
+    return _across_lanes(vector, _emit_larger)
+
+
+def _emit_larger(code: Any, a: Any, b: Any) -> Any:
+    return code.select(code.fcmp_ordered(">", a, b), a, b)
+
+
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
     function_type = ir.FunctionType(result, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, function_type, name), values)
@@ -172,8 +202,9 @@ def _define(function: Any, emit: Callable[..., Any]) -> None:
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _lanewise(emit, *signature.args)[1](context, builder, signature, values)
 
-    for pair in (VectorType, VectorType), (VectorType, types.Number), (types.Number, VectorType):
-        lower_builtin(function, *pair)(build)
+    for pair in product((VectorType, types.Number, types.Boolean), repeat=2):
+        if VectorType in pair:
+            lower_builtin(function, *pair)(build)
 
 
 def larger(a: Vector, b: Vector) -> Vector:
@@ -190,5 +221,5 @@ _define(operator.mul, ir.IRBuilder.fmul)
 _define(operator.truediv, ir.IRBuilder.fdiv)
 _define(operator.gt, lambda code, a, b: code.uitofp(code.fcmp_ordered(">", a, b), a.type))
 _define(operator.lt, lambda code, a, b: code.uitofp(code.fcmp_ordered("<", a, b), a.type))
-_define(larger, lambda code, a, b: code.select(code.fcmp_ordered(">", a, b), a, b))
+_define(larger, _emit_larger)
 _define(smaller, lambda code, a, b: code.select(code.fcmp_ordered("<", a, b), a, b))

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from tclf.base.arrays import Matrix
+from tclf.base.clock import work_clock
 from tclf.base.errors import PLUGIN_FAULTS
 from tclf.base.labels import Labels
 from tclf.base.memo import Memo
@@ -22,7 +22,7 @@ from tclf.kernels.lanes import LANES
 from tclf.learning.classifier import Classifier
 from tclf.learning.fitted import LearnerFit, LinearFit, Outcome
 from tclf.learning.learners import class_scores_for, fit_learner
-from tclf.learning.linear import NOT_CONVERGED, LinearClassifier
+from tclf.learning.linear import LinearClassifier
 from tclf.learning.linear_batch import Path, solve_paths
 from tclf.learning.setup import Setup
 
@@ -119,13 +119,13 @@ class _Batch:
         training, scheme = self.training, self.setups[0].scheme
         # A batch is linear throughout or not at all, and the solver reads single precision.
         dtype = np.float32 if isinstance(self.setups[0].classifier, LinearClassifier) else float
-        began = perf_counter()
+        began = work_clock()
         self.local = scheme.localise(training.counts, training.mean_length, dtype)
-        localised = perf_counter()
+        localised = work_clock()
         self.tested = None
         if self.held_out is not None:
             self.tested = scheme.localise(self.held_out, training.mean_length, dtype)
-        self._local_seconds, self._tested_seconds = localised - began, perf_counter() - localised
+        self._local_seconds, self._tested_seconds = localised - began, work_clock() - localised
         paths: dict[int, dict[Path, list[Setup]]] = defaultdict(dict)
         for (scheme, cut), same in groupby(self.setups, lambda setup: (setup.scheme, setup.cut)):
             matrices = Memo()
@@ -137,7 +137,9 @@ class _Batch:
                         yield from ((setup, self._class_shares(features, note)) for setup in setups)
                     elif isinstance(classifier, LinearClassifier):
                         costs = [setup.classifier.C for setup in setups]
-                        paths[len(setups)][Path(classifier, costs, features)] = setups
+                        balanced = classifier.class_weight == "balanced"
+                        path = Path(features, classifier.loss_name(), balanced, costs)
+                        paths[len(setups)][path] = setups
                     else:
                         yield from self._fit_learners(setups, features, matrices)
                 except PLUGIN_FAULTS as error:
@@ -165,24 +167,17 @@ class _Batch:
 
     def _fit_linear(self, paths: dict[Path, list[Setup]]) -> Results:
         labels, tested = self.training.truth, self.tested
-        for path in paths:
-            path.allocate(len(labels.names), None if tested is None else tested.shape[0], self.keep)
-        solve_paths(list(paths), labels, self.local, tested, self.rough, self.training.threads)
+        options = {"keep": self.keep, "rough": self.rough}
+        solve_paths(
+            list(paths), labels, self.local, tested, threads=self.training.threads, **options
+        )
         for path, setups in paths.items():
-            terms = int(path.features.in_use().sum())
-            for setup, result in zip(setups, path.results, strict=True):
-                fit = (
-                    None
-                    if result.coef is None
-                    else LinearFit(path.features, result.coef, result.intercept)
-                )
-                note = None if result.converged else NOT_CONVERGED
-                yield setup, Outcome(terms, result.scores, fit, result.seconds, note=note)
+            yield from zip(setups, path.outcomes, strict=True)
 
     def _fit_learners(
         self, setups: list[Setup], features: Representation, matrices: Memo
     ) -> Results:
-        start, labels = perf_counter(), self.training.truth
+        start, labels = work_clock(), self.training.truth
         separately = labels.multilabel or features.per_class
         learners, notes, columns, predicting = [], [], [], 0.0
         for number in range(len(labels.names)) if separately else [None]:
@@ -190,18 +185,17 @@ class _Batch:
             shared = Memo() if features.per_class else matrices
             y = labels.values if number is None else labels.holds(number).astype(np.int32)
             X = shared.get("training", partial(self._weigh, side, self.local))
-            learner = fit_learner(
-                setups[0].classifier, X, y, partial(self._stats, features, number)
-            )
+            stats = partial(self._stats, features, number)
+            learner = fit_learner(setups[0].classifier, X, y, stats, labels.weights)
             notes.append(getattr(learner, "note_", None))
             learners += [learner] * self.keep
             if self.tested is not None:
-                fitted = perf_counter()
+                fitted = work_clock()
                 X = shared.get("held out", partial(self._weigh, side, self.tested))
                 scores = class_scores_for(learner, X, [setup.classifier for setup in setups])
                 columns.append([s if number is None else s[:, 1] - s[:, 0] for s in scores])
-                predicting += perf_counter() - fitted
-        terms, seconds = int(features.in_use().sum()), perf_counter() - start - predicting
+                predicting += work_clock() - fitted
+        terms, seconds = int(features.in_use().sum()), work_clock() - start - predicting
         for place, setup in enumerate(setups):
             parts = [column[place] for column in columns]
             stacked = None if not parts else np.stack(parts, 1) if separately else parts[0]

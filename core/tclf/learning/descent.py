@@ -7,21 +7,37 @@ from typing import NamedTuple
 import numpy as np
 
 from tclf.base.arrays import Array
+from tclf.base.clock import Stopwatch
 from tclf.kernels import descent as kernel
 from tclf.kernels.lanes import aligned_zeros
 from tclf.learning.packing import LaneFeatures, times
 
-LOSSES = {"squared-hinge": kernel.SQUARED_HINGE, "hinge": kernel.HINGE, "log": kernel.LOGISTIC}
-MAX_PASSES = {"squared-hinge": 240, "hinge": 720, "log": 60}
-"""A problem that needs more is ill-conditioned, and Newton's method finishes it sooner."""
-CURVATURE = {"squared-hinge": 2.0, "hinge": 2.0, "log": 0.03}
-"""About how sharply the loss of a row near the boundary bends, for each unit of C."""
-LOSS_SHARE = {"squared-hinge": 1e-5, "hinge": 0.05, "log": 1e-5}
-"""A fit ends when its duality gap is small beside its penalty plus this share of its loss.
 
-The gap bounds the squared error of the weights. Beside the whole objective it would look small too
-soon under a small C, so the loss counts only enough to stop a zero solution.
-"""
+class LossRules(NamedTuple):
+    """A fit ends when its duality gap is within a tolerance of its penalty and a share of its loss.
+
+    The gap bounds the squared error of the weights. Beside the whole objective it would look small
+    too soon under a small C, so the loss counts only enough to stop a zero solution.
+    """
+
+    code: int
+    tolerance: float
+    rough_tolerance: float
+    """For fits that only rank candidates, or are blended."""
+    loss_share: float
+    most_passes: int
+    """A problem that needs more is ill-conditioned, and Newton's method finishes it sooner."""
+    curvature: float
+    """About how sharply the loss of a row near the boundary bends, for each unit of C."""
+
+
+LOSSES = {
+    "squared-hinge": LossRules(kernel.SQUARED_HINGE, 2e-4, 0.01, 1e-5, 240, 2.0),
+    "hinge": LossRules(kernel.HINGE, 5e-4, 0.02, 0.05, 720, 2.0),
+    "log": LossRules(kernel.LOGISTIC, 5e-6, 0.003, 1e-5, 100, 0.04),
+}
+MOST_ROUGH_PASSES = 60
+"""A rough fit stops here, converged or not."""
 INTERCEPT_SHARE = 0.1
 """The intercept's pace, as a share of how far a row's score moves without it."""
 ENTRIES_PER_CALL = 1 << 28
@@ -48,7 +64,7 @@ def _schedule(passes: int) -> Array:
 
 def free_intercept_pace(cost: float, smallest_class: float) -> float:
     """Small enough not to slow the other weights, large enough to settle in a few passes."""
-    return 30 / (cost * max(smallest_class, 1e-3))
+    return 15 / (cost * max(smallest_class, 1e-3))
 
 
 class Sides(NamedTuple):
@@ -65,7 +81,8 @@ class Lanes:
     def __init__(
         self, features: LaneFeatures, sides: Sequence[Sides], row_weights: Array, loss: str
     ) -> None:
-        self.features, self.sides, self.row_weights, self.loss = features, sides, row_weights, loss
+        self.features, self.sides, self.loss = features, sides, loss
+        self.row_weights = row_weights.astype(np.float32, copy=False)
         documents, width = len(row_weights), features.width
         self._positive = np.zeros(documents, np.uint16)
         for lane, side in enumerate(sides):
@@ -79,15 +96,22 @@ class Lanes:
         shares = np.array([len(side.members) for side in sides]) / documents
         self._lanes[kernel.INTERCEPT, : len(sides)] = 2 * shares - 1
         self.v, self.intercepts = self._v, self._lanes[kernel.INTERCEPT]
+        self.seconds = np.zeros(len(sides))
+        """How long the last solve would have taken if all its lanes were like each one."""
 
-    def solve(self, costs: Sequence[float], tolerance: float) -> Array:
-        """Sets `v` and `intercepts`, and says whether each lane converged."""
-        unsolved = self._descend(costs, tolerance)
-        self.v = self._v.copy() if unsolved else self._v
-        self.intercepts = self._lanes[kernel.INTERCEPT].copy()
+    def solve(self, costs: Sequence[float], rough: bool) -> Array:
+        """Sets `v` and `intercepts`, and says whether each lane came as near as was asked."""
+        watch = Stopwatch()
+        unsolved = self._descend(costs, rough)
+        passes = self._lanes[kernel.PASSES, : len(costs)]
+        self.seconds = watch.lap() * passes / passes.max()
+        self.v, self.intercepts = self._v, self._lanes[kernel.INTERCEPT].copy()
         converged = np.ones(len(costs), bool)
-        for lane in unsolved:
-            converged[lane] = self._finish(lane, costs[lane])
+        if unsolved and not rough:
+            self.v = self._v.copy()
+            for lane in unsolved:
+                converged[lane] = self._finish(lane, costs[lane])
+                self.seconds[lane] += len(costs) * watch.lap()
         return converged
 
     def held_out_scores(self) -> Array:
@@ -103,13 +127,15 @@ class Lanes:
         weights = self.features.weights[lane]
         return np.divide(self.v[:, lane], weights, out=np.zeros_like(weights), where=weights != 0)
 
-    def _descend(self, costs: Sequence[float], tolerance: float) -> list[int]:
+    def _descend(self, costs: Sequence[float], rough: bool) -> list[int]:
         """Returns the lanes that have not converged."""
         features, documents, used = self.features, len(self.row_weights), len(costs)
         self._set_costs(np.array(costs))
         sets = np.full(2, (1 << used) - 1, np.int64)
         awake = np.full(documents, (1 << used) - 1, np.uint16)
-        checks = _schedule(MAX_PASSES[self.loss])
+        rules = LOSSES[self.loss]
+        tolerance = rules.rough_tolerance if rough else rules.tolerance
+        checks = _schedule(MOST_ROUGH_PASSES if rough else rules.most_passes)
         at_once = ENTRIES_PER_CALL // (features.matrix.local.nnz + documents) + 1
         by_row = features.scales, features.lone, features.stiffness
         for first in range(0, len(checks), at_once):
@@ -120,7 +146,7 @@ class Lanes:
                 (self.row_weights, self._positive, awake),
                 (self._v, self._anchors, self._alphas, self._lanes, sets),
                 (visiting_orders(documents), np.zeros(documents + 2, np.uint32)),
-                (LOSSES[self.loss], passes, first, tolerance, LOSS_SHARE[self.loss]),
+                (rules.code, passes, first, tolerance, rules.loss_share),
                 (0,) * features.width,
             )
             if not sets[kernel.UNSOLVED]:
@@ -137,10 +163,13 @@ class Lanes:
 
     def _set_costs(self, costs: Array) -> None:
         lanes = self._lanes[:, : len(costs)]
+        lanes[kernel.PASSES] = 0
         lanes[kernel.POSITIVE] = costs * [side.positive for side in self.sides]
         lanes[kernel.NEGATIVE] = costs * [side.negative for side in self.sides]
         if self.loss != "log":
-            stiffness = self.features.usual_stiffness[: len(costs)] + 0.5 / costs
+            stiffness = self.features.usual_stiffness[: len(costs)] + 0.5 / (
+                costs * self.row_weights.mean()
+            )
             lanes[kernel.PACE] = np.minimum(INTERCEPT_SHARE * stiffness, 1)
             return
         total = self.row_weights.sum(dtype=float)

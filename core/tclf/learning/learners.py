@@ -1,6 +1,7 @@
 """One way to fit and ask any classifier, whether tclf's or scikit-learn's."""
 
 from collections.abc import Callable, Sequence
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,13 @@ class Always(Classifier):
         return [self.class_scores(X)] * len(variants)
 
 
-def fit_learner(prototype: Any, X: Matrix, y: Array, stats: Callable[[], TermStats]) -> Any:
+def fit_learner(
+    prototype: Any,
+    X: Matrix,
+    y: Array,
+    stats: Callable[[], TermStats],
+    sample_weight: Array | None = None,
+) -> Any:
     """A fitted clone. `y` has every class number from 0 up."""
     X = for_kernels(X)
     y = class_numbers(y, X.shape[0])
@@ -35,12 +42,13 @@ def fit_learner(prototype: Any, X: Matrix, y: Array, stats: Callable[[], TermSta
     non_negative = learner.non_negative if native else _accepts(learner).positive_only
     if non_negative and X.nnz and X.data.min() < 0:
         raise Unsuitable("the scheme gives negative weights, which this classifier cannot use")
+    weighted = _weights_for(learner, sample_weight)
     if native:
         # Classifiers share one matrix, and only a threaded one vouches not to change it.
         X = X if learner.threaded else X.copy()
-        learner.learn(X, y, stats() if learner.uses_stats else None)
+        learner.learn(X, y, stats() if learner.uses_stats else None, **weighted)
         return learner
-    learner.fit(_acceptable(learner, X), y.copy())
+    learner = _fit_estimator(learner, X, y, weighted)
     limit, iterations = getattr(learner, "max_iter", None), getattr(learner, "n_iter_", None)
     if isinstance(limit, int) and iterations is not None and 0 < limit <= np.max(iterations):
         learner.note_ = f"the classifier stopped at max_iter={limit} without converging"
@@ -97,8 +105,43 @@ def _accepts(learner: Any) -> Any:
     return get_tags(learner).input_tags if tagged else InputTags(sparse=True)
 
 
+def _weights_for(learner: Any, weights: Array | None) -> dict[str, Array]:
+    if weights is None:
+        return {}
+    fit = learner.learn if isinstance(learner, Classifier) else learner.fit
+    if "sample_weight" not in signature(fit).parameters:
+        raise Unsuitable(f"{type(learner).__name__} takes no sample_weight")
+    return {"sample_weight": weights.copy()}
+
+
+def _fit_estimator(estimator: Any, X: Matrix, y: Array, weighted: dict[str, Array]) -> Any:
+    """On sparse input, unless it says otherwise by its tags or as scikit-learn's checks do."""
+    if not _accepts(estimator).sparse and not _states_its_tags(estimator):
+        trial = clone(estimator)
+        try:
+            trial.fit(X.sorted_indices(), y.copy(), **weighted)
+        except TypeError as error:
+            if "dense data is required" not in str(error):
+                raise
+        else:
+            trial.sparse_input_ = True
+            return trial
+    estimator.fit(_acceptable(estimator, X), y.copy(), **weighted)
+    return estimator
+
+
+def _states_its_tags(estimator: Any) -> bool:
+    """Whether its tags are meant, and are not merely those that BaseEstimator gives to any."""
+    for kind in type(estimator).__mro__:
+        if kind.__module__.startswith(("sklearn.base", "sklearn.utils")):
+            continue
+        if kind.__module__.startswith("sklearn.") or "__sklearn_tags__" in vars(kind):
+            return True
+    return False
+
+
 def _acceptable(learner: Any, X: Matrix) -> Any:
-    if _accepts(learner).sparse:
+    if _accepts(learner).sparse or getattr(learner, "sparse_input_", False):
         return X.sorted_indices()
     job = f"{type(learner).__name__}, which takes only dense input,"
     require_memory(4 * 8 * X.shape[0] * X.shape[1], job, "Keep fewer terms with --features.")

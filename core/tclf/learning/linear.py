@@ -6,12 +6,16 @@ import numpy as np
 
 from tclf.base.arrays import Array, Matrix
 from tclf.base.component import Positive
+from tclf.base.errors import InputError
 from tclf.base.labels import Labels
 from tclf.features.matrices import canonical
+from tclf.features.representation import Representation
 from tclf.features.stats import TermStats
+from tclf.features.weighting import Weighting
 from tclf.learning.classifier import Classifier, class_numbers
 
-NOT_CONVERGED = "the solver did not converge; lower C, or normalise the weights"
+LEAST_C, MOST_C = 1e-12, 1e10
+"""Beyond these the solver's single precision gives out, and C has long ceased to matter."""
 
 
 class LinearClassifier(Classifier):
@@ -27,30 +31,30 @@ class LinearClassifier(Classifier):
         """The hinges are liblinear's problems, one class against the rest; `log` is multinomial."""
         raise NotImplementedError
 
-    def class_weights(self, sizes: Array) -> Array:
-        balanced = self.class_weight == "balanced"
-        return (
-            sizes.sum() / (len(sizes) * np.maximum(sizes, 1)) if balanced else np.ones(len(sizes))
-        )
+    def check_params(self) -> None:
+        super().check_params()
+        if not LEAST_C <= self.C <= MOST_C:
+            raise InputError(f"C must be from {LEAST_C:g} to {MOST_C:g}, not {self.C:g}.")
 
-    def side_weights(self, labels: Labels, number: int, separately: bool) -> tuple[float, float]:
-        """The weight of class `number` when it stands against the rest, and that of the rest."""
-        if self.class_weight is None:
-            return 1.0, 1.0
-        size = labels.sizes[number]
-        if separately or len(labels.names) == 2:
-            positive, negative = self.class_weights(np.array([size, len(labels) - size]))
-            return positive, negative
-        # As in liblinear, whose one-against-the-rest weighs the one class only.
-        return self.class_weights(labels.sizes)[number], 1.0
-
-    def learn(self, X: Matrix, y: Array, stats: TermStats | None = None) -> None:
-        from tclf.learning.linear_batch import fit_matrix
+    def learn(
+        self,
+        X: Matrix,
+        y: Array,
+        stats: TermStats | None = None,
+        sample_weight: Array | None = None,
+    ) -> None:
+        from tclf.learning.fitted import LinearFit
+        from tclf.learning.linear_batch import Path, solve_paths
 
         X, y = canonical(X), class_numbers(y, X.shape[0])
-        labels = Labels(tuple(range(y.max() + 1)), y)
-        self.coef_, self.intercept_, converged = fit_matrix(self, X, labels)
-        self.note_ = None if converged else NOT_CONVERGED
+        terms, balanced = X.shape[1], self.class_weight == "balanced"
+        unweighted = Representation(Weighting(norm="none"), np.ones(terms), np.arange(terms), 0)
+        path = Path(unweighted, self.loss_name(), balanced, [self.C])
+        solve_paths([path], Labels(tuple(range(y.max() + 1)), y, sample_weight), X, None, keep=True)
+        [outcome] = path.outcomes
+        assert isinstance(outcome.fit, LinearFit)
+        self.coef_, self.intercept_ = outcome.fit.coef, outcome.fit.intercept
+        self.note_ = outcome.note
 
     def class_scores(self, X: Matrix) -> Array:
         return X @ self.coef_.T + self.intercept_

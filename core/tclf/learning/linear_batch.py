@@ -6,77 +6,58 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
-from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
 from tclf.base.arrays import Array, Matrix
+from tclf.base.clock import Stopwatch
 from tclf.base.labels import Labels
 from tclf.features.matrices import csr
 from tclf.features.representation import Representation
-from tclf.features.weighting import Weighting
 from tclf.features.workers import run_all
 from tclf.kernels.lanes import LANES
-from tclf.learning.descent import CURVATURE, Lanes, Sides
-from tclf.learning.linear import LinearClassifier
+from tclf.learning.descent import LOSSES, Lanes, Sides
+from tclf.learning.fitted import LinearFit, Outcome
 from tclf.learning.packing import LaneFeatures, PackedMatrix
-from tclf.learning.softmax import softmax_path
+from tclf.learning.softmax import Softmax
 
-TOLERANCE = {"squared-hinge": 2e-4, "hinge": 5e-4, "log": 5e-6}
-"""The duality gap at which to stop, as a share of the penalty."""
-ROUGH_TOLERANCE = {"squared-hinge": 0.01, "hinge": 0.02, "log": 0.003}
-"""The same where fits only rank candidates, or are blended."""
+NOT_CONVERGED = "the solver did not converge; lower C, or normalise the weights"
 WIDEST_RANGE = 1e12
 """Weights further apart than this do not survive being squared in float32."""
-
-
-@dataclass(eq=False)
-class Columns:
-    """One fit's results, filled in class by class."""
-
-    scores: Array | None
-    coef: Array | None
-    intercept: Array
-    converged: bool = True
-    seconds: float = 0.0
-
-    def put(self, column: int, scores: Array | None, w: Array | None, intercept: float) -> None:
-        """A lone two-class problem, column -1, is spread over both classes."""
-        for place, share in [(0, -0.5), (1, 0.5)] if column < 0 else [(column, 1.0)]:
-            self.intercept[place] = share * intercept
-            if self.scores is not None and scores is not None:
-                self.scores[:, place] = share * scores
-            if self.coef is not None and w is not None:
-                self.coef[place] = share * w
 
 
 @dataclass(eq=False)
 class Path:
     """Fits that differ only in C. Each starts from the one before."""
 
-    classifier: LinearClassifier
-    costs: Sequence[float]
     features: Representation
-    results: list[Columns] = field(default_factory=list)
+    loss: str
+    balanced: bool
+    """Whether each class weighs as much in the loss as any other."""
+    costs: Sequence[float]
+    outcomes: list[Outcome] = field(default_factory=list)
 
     @property
-    def cost(self) -> float:
-        """The middle of the costs."""
+    def usual_cost(self) -> float:
         return math.sqrt(self.costs[0] * self.costs[-1])
+
+    def is_joint(self, labels: Labels) -> bool:
+        """Whether all its classes make one multinomial problem."""
+        return self.loss == "log" and len(labels.names) > 2 and not self.is_separate(labels)
 
     def is_separate(self, labels: Labels) -> bool:
         return labels.multilabel or self.features.per_class
 
-    def is_one_problem(self, labels: Labels) -> bool:
-        return len(labels.names) == 2 and not self.is_separate(labels)
+    def classes_to_solve(self, labels: Labels) -> range:
+        """Of two classes on the same features, the second stands for both."""
+        mirrored = len(labels.names) == 2 and not self.is_separate(labels)
+        return range(1 if mirrored else 0, len(labels.names))
 
-    def allocate(self, classes: int, held_out: int | None, keep: bool) -> "Path":
-        for _ in self.costs:
-            scores = None if held_out is None else np.empty((held_out, classes), np.float32, "F")
-            coef = np.empty((classes, len(self.features.kept)), np.float32) if keep else None
-            self.results.append(Columns(scores, coef, np.empty(classes)))
-        return self
+    def charge(self, seconds: float) -> None:
+        """For work that each of its fits would need if it ran alone."""
+        for outcome in self.outcomes:
+            outcome.seconds += seconds
 
 
 class Lane(NamedTuple):
@@ -85,25 +66,13 @@ class Lane(NamedTuple):
     path: Path
     number: int
 
-
-class Batch(NamedTuple):
-    """Lanes that are solved together."""
-
-    lanes: list[Lane]
-    features: LaneFeatures
+    def share(self, labels: Labels) -> float:
+        """Its part of a batch, if the path had batches to itself."""
+        problems = len(self.path.classes_to_solve(labels))
+        return math.ceil(problems / LANES) / problems
 
 
-def fit_matrix(
-    classifier: LinearClassifier, X: Matrix, labels: Labels
-) -> tuple[Array, Array, bool]:
-    """Class-by-feature weights, intercepts and convergence, for features taken as they are."""
-    terms, classes = X.shape[1], len(labels.names)
-    unweighted = Representation(Weighting(norm="none"), np.ones(terms), np.arange(terms), 0)
-    path = Path(classifier, [classifier.C], unweighted).allocate(classes, None, keep=True)
-    solve_paths([path], labels, X, None, rough=False)
-    [result] = path.results
-    assert result.coef is not None
-    return result.coef, result.intercept, result.converged
+Together = tuple[list[Lane], LaneFeatures]
 
 
 def solve_paths(
@@ -111,120 +80,182 @@ def solve_paths(
     labels: Labels,
     local: Matrix,
     held_out: Matrix | None,
-    rough: bool,
+    *,
+    keep: bool = False,
+    rough: bool = False,
     threads: int = 1,
 ) -> None:
-    """Fill in each path's results. The paths share a loss, a norm and a length."""
-    loss = paths[0].classifier.loss_name()
-    tolerance = (ROUGH_TOLERANCE if rough else TOLERANCE)[loss]
-    joint = loss == "log" and len(labels.names) > 2 and not labels.multilabel
+    """Fill in each path's outcomes. The paths share a loss, a norm and a length.
+
+    `local` and `held_out` are local factors. `keep` and `rough` are as for `fit_setups`.
+    """
     for path in paths:
-        if joint and not path.features.per_class:
-            _solve_softmax(path, labels, local, held_out, tolerance)
-    if paths := [path for path in paths if path.features.per_class or not joint]:
-        batches = _batches(paths, labels, local, held_out)
-        run_all(partial(_run, labels=labels, tolerance=tolerance), batches, threads)
+        path.outcomes = [_blank(path.features, labels, held_out, keep) for _ in path.costs]
+        if path.is_joint(labels):
+            _solve_jointly(path, labels, local, held_out, rough)
+    if paths := [path for path in paths if not path.is_joint(labels)]:
+        solve = partial(_solve_together, labels=labels, rough=rough)
+        run_all(solve, _batches(paths, labels, local, held_out), threads)
 
 
-def _solve_softmax(
-    path: Path, labels: Labels, local: Matrix, held_out: Matrix | None, tolerance: float
+def _blank(
+    features: Representation, labels: Labels, held_out: Matrix | None, keep: bool
+) -> Outcome:
+    classes, outcome = len(labels.names), Outcome(int(features.in_use().sum()))
+    if held_out is not None:
+        outcome.scores = np.empty((held_out.shape[0], classes), np.float32, "F")
+    if keep:
+        coef = np.empty((classes, len(features.kept)), np.float32)
+        outcome.fit = LinearFit(features, coef, np.empty(classes))
+    return outcome
+
+
+def _row_weights(labels: Labels) -> Array:
+    return np.ones(len(labels), np.float32) if labels.weights is None else labels.weights
+
+
+def _balancing(sizes: Array) -> Array:
+    return sizes.sum() / (len(sizes) * np.where(sizes > 0, sizes, 1))
+
+
+def _solve_jointly(
+    path: Path, labels: Labels, local: Matrix, held_out: Matrix | None, rough: bool
 ) -> None:
-    start, y = perf_counter(), labels.values
-    row_weights = path.classifier.class_weights(labels.sizes)[y]
+    watch, y, weights = Stopwatch(), labels.values, _row_weights(labels)
+    if path.balanced:
+        weights = weights * _balancing(np.bincount(y, weights))[y]
     tested = None if held_out is None else path.features.weigh(held_out)
-    steps = softmax_path(path.features.weigh(local), y, row_weights, path.costs, tolerance)
-    for result, (coef, intercept, converged) in zip(path.results, steps, strict=True):
-        result.intercept, result.converged = intercept, converged
-        result.scores = None if tested is None else tested @ coef.T + intercept
-        result.coef = None if result.coef is None else coef
-        result.seconds, start = perf_counter() - start, perf_counter()
+    weighing = watch.lap()
+    solver = Softmax(path.features.weigh(local), tested, y, weights, path.usual_cost)
+    path.charge(watch.lap())
+    for cost, outcome in zip(path.costs, path.outcomes, strict=True):
+        if not solver.solve(cost, rough):
+            outcome.note = NOT_CONVERGED
+        if isinstance(outcome.fit, LinearFit):
+            outcome.fit.coef[:], outcome.fit.intercept[:] = solver.coefficients(), solver.intercepts
+        outcome.seconds += watch.lap()
+        if outcome.scores is not None:
+            outcome.scores[:] = solver.held_out_scores()
+            outcome.predict_seconds += weighing + watch.lap()
 
 
 def _batches(
     paths: list[Path], labels: Labels, local: Matrix, held_out: Matrix | None
-) -> Iterator[Batch]:
-    first, loss = paths[0].features, paths[0].classifier.loss_name()
+) -> Iterator[Together]:
+    watch, first = Stopwatch(), paths[0].features
     # Terms that no lane uses are left out, so that small vocabularies skip the work.
     used = np.full(len(first.weights), first.normalise_first)
     for path in paths:
         used[path.features.kept] = True
     matrix = PackedMatrix(local, held_out, used)
+    packing = watch.lap()
     pooled = {path: _lane_weights(path.features, matrix.columns) for path in paths}
+    charged = set()
+    for path in paths:
+        path.charge(packing)
     for alike in _lanes_by_features(paths, labels):
-        weights = [
-            _lane_weights(path.features.of_class(number), matrix.columns)
-            if path.features.per_class
-            else pooled[path]
-            for path, number in alike[0]
-        ]
+        weights = []
+        for path, number in alike[0]:
+            watch.lap()
+            if path.features.per_class:  # Which may run the scheme's formula.
+                weights.append(_lane_weights(path.features.of_class(number), matrix.columns))
+                path.charge(watch.lap())
+            else:
+                weights.append(pooled[path])
         if fitting := [place for place, pair in enumerate(weights) if pair]:
+            lanes = [alike[0][place] for place in fitting]
             kept, under_norm = zip(*filter(None, weights), strict=True)
-            curvatures = [CURVATURE[loss] * alike[0][place].path.cost for place in fitting]
+            curvatures = [_curvature(lane.path, labels) for lane in lanes]
             features = LaneFeatures(matrix, kept, under_norm, first.power, curvatures)
-            for lanes in alike:
-                yield Batch([lanes[place] for place in fitting], features)
-        for lanes, place in product(alike, range(len(weights))):
+            seconds = watch.lap()
+            for lane in lanes:
+                if lane.path.features.per_class:
+                    lane.path.charge(seconds * lane.share(labels))
+                elif lane.path not in charged:
+                    lane.path.charge(seconds)
+                    charged.add(lane.path)
+            yield from (([batch[place] for place in fitting], features) for batch in alike)
+        for batch, place in product(alike, range(len(weights))):
             if not weights[place]:
-                yield _written_out(lanes[place], labels, local, held_out)
+                yield [batch[place]], _written_out(batch[place], labels, local, held_out)
 
 
 def _lanes_by_features(paths: list[Path], labels: Labels) -> Iterable[list[list[Lane]]]:
     """Every problem, in batches of 16, with those batches together that differ only in classes."""
+    lanes = [Lane(path, number) for path in paths for number in path.classes_to_solve(labels)]
     # Class by class, because the lanes of one class agree on which rows can rest.
-    lanes = [Lane(path, number) for number in range(len(labels.names)) for path in paths]
-    lanes = [lane for lane in lanes if lane.number or not lane.path.is_one_problem(labels)]
+    lanes.sort(key=lambda lane: lane.number)
     alike = defaultdict(list)
     for start in range(0, len(lanes), LANES):
         batch = lanes[start : start + LANES]
-        key = tuple((path, number) if path.features.per_class else path for path, number in batch)
+        key = tuple(lane if lane.path.features.per_class else lane.path for lane in batch)
         alike[key].append(batch)
     return alike.values()
 
 
-def _written_out(lane: Lane, labels: Labels, local: Matrix, held_out: Matrix | None) -> Batch:
+def _curvature(path: Path, labels: Labels) -> float:
+    usual_weight = 1.0 if labels.weights is None else float(labels.weights.mean())
+    return LOSSES[path.loss].curvature * path.usual_cost * usual_weight
+
+
+def _written_out(
+    lane: Lane, labels: Labels, local: Matrix, held_out: Matrix | None
+) -> LaneFeatures:
     """A problem whose weights are too far apart for a lane gets a matrix of its own."""
-    features = lane.path.features.of_class(lane.number)
+    watch, features = Stopwatch(), lane.path.features.of_class(lane.number)
 
     def weighed(part: Matrix) -> Matrix:
         kept = features.weigh(part)
-        return csr(kept.data, features.kept[kept.indices], kept.indptr, part.shape[1])
+        columns = features.kept.astype(np.int32)[kept.indices]
+        return csr(kept.data, columns, kept.indptr, part.shape[1])
 
     tested = None if held_out is None else weighed(held_out)
-    matrix = PackedMatrix(weighed(local), tested, _marks(features))
+    matrix = PackedMatrix(weighed(local), tested, _is_kept(features))
     ones = [np.ones(len(matrix.columns), np.float32)]
-    curvature = CURVATURE[lane.path.classifier.loss_name()] * lane.path.cost
-    return Batch([lane], LaneFeatures(matrix, ones, ones, 0, [curvature]))
+    unweighted = LaneFeatures(matrix, ones, ones, 0, [_curvature(lane.path, labels)])
+    lane.path.charge(watch.lap())
+    return unweighted
 
 
-def _run(batch: Batch, labels: Labels, tolerance: float) -> None:
-    start, matrix = perf_counter(), batch.features.matrix
-    paths, members = [lane.path for lane in batch.lanes], labels.members
-    sides = [
-        Sides(
-            members.indices[members.indptr[number] : members.indptr[number + 1]],
-            *path.classifier.side_weights(labels, number, path.is_separate(labels)),
-        )
-        for path, number in batch.lanes
-    ]
-    row_weights = np.ones(len(labels), np.float32)
-    lanes = Lanes(batch.features, sides, row_weights, paths[0].classifier.loss_name())
-    for step in range(len(paths[0].costs)):
-        converged = lanes.solve([path.costs[step] for path in paths], tolerance)
-        scores = None if matrix.held_out is None else lanes.held_out_scores()
-        seconds, start = (perf_counter() - start) / len(paths), perf_counter()
-        for lane, (path, number) in enumerate(batch.lanes):
-            result, w = path.results[step], None
-            if result.coef is not None:
-                w = lanes.coefficients(lane)[matrix.places[path.features.kept]]
-            column = -1 if path.is_one_problem(labels) else number
-            result.put(column, None if scores is None else scores[lane], w, lanes.intercepts[lane])
-            result.seconds += seconds
-            if not converged[lane]:
-                result.converged = False
+def _sides(lane: Lane, labels: Labels, weights: Array) -> Sides:
+    starts, number = labels.members.indptr, lane.number
+    members = labels.members.indices[starts[number] : starts[number + 1]]
+    if not lane.path.balanced:
+        return Sides(members, 1.0, 1.0)
+    inside, total = weights[members].sum(dtype=float), weights.sum(dtype=float)
+    if lane.path.is_separate(labels) or len(labels.names) == 2:
+        return Sides(members, *_balancing(np.array([inside, total - inside])))
+    # As in liblinear, whose one-against-the-rest weighs the one class only.
+    return Sides(members, total / (len(labels.names) * inside), 1.0)
 
 
-def _marks(features: Representation) -> Array:
-    """Whether each term is kept."""
+def _solve_together(together: Together, labels: Labels, rough: bool) -> None:
+    (lanes, features), weights = together, _row_weights(labels)
+    sides, first = [_sides(lane, labels, weights) for lane in lanes], lanes[0].path
+    solver = Lanes(features, sides, weights, first.loss)
+    shares = [lane.share(labels) for lane in lanes]
+    for step in range(len(first.costs)):
+        converged = solver.solve([lane.path.costs[step] for lane in lanes], rough)
+        watch = Stopwatch()
+        scores = None if features.matrix.held_out is None else solver.held_out_scores()
+        scoring = watch.lap()
+        for place, (path, number) in enumerate(lanes):
+            outcome = path.outcomes[step]
+            mirrored = len(path.classes_to_solve(labels)) < len(labels.names)
+            for column, part in [(0, -0.5), (1, 0.5)] if mirrored else [(number, 1.0)]:
+                if outcome.scores is not None and scores is not None:
+                    np.multiply(scores[place], part, out=outcome.scores[:, column])
+                if isinstance(outcome.fit, LinearFit):
+                    places = features.matrix.places[path.features.kept]
+                    outcome.fit.coef[column] = part * solver.coefficients(place)[places]
+                    outcome.fit.intercept[column] = part * solver.intercepts[place]
+            outcome.seconds += float(solver.seconds[place]) * shares[place]
+            outcome.predict_seconds += scoring * shares[place]
+            if not converged[place]:
+                outcome.note = NOT_CONVERGED
+
+
+def _is_kept(features: Representation) -> Array:
     marks = np.zeros(len(features.weights), bool)
     marks[features.kept] = True
     return marks
@@ -237,12 +268,12 @@ def _lane_weights(features: Representation, columns: Array) -> tuple[Array, Arra
     """
     magnitudes = np.abs(features.weights)
     largest = magnitudes.max() or 1.0
-    smallest = magnitudes.min(where=magnitudes > 0, initial=largest)
     # A norm cancels any common factor.
     unit = largest if features.power else 1.0
-    if largest / unit > WIDEST_RANGE or smallest / unit < 1 / WIDEST_RANGE:
+    too_small = (magnitudes < unit / WIDEST_RANGE) & (magnitudes > 0)
+    if largest / unit > WIDEST_RANGE or too_small.any():
         return None
     weights = kept = (features.weights / unit).astype(np.float32)[columns]
     if len(features.kept) < len(features.weights):
-        kept = weights * _marks(features)[columns]
+        kept = weights * _is_kept(features)[columns]
     return kept, weights if features.normalise_first else kept

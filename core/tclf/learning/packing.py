@@ -104,12 +104,18 @@ class LaneFeatures:
     def _paces(self, squared_scales: Array, curvatures: Sequence[float]) -> Array:
         masses = aligned_zeros(self.matrix.common + 1, self.width)
         lanes.sum_squares(self.matrix.shared, squared_scales, masses, (0,) * self.width)
-        slowing = np.zeros(self.width, np.float32)
-        slowing[: len(curvatures)] = SLOWING * np.array(curvatures)
+        bends = np.zeros(self.width, np.float32)
+        bends[: len(curvatures)] = curvatures
         masses = masses[:-1]
         masses *= self.g_squared[: len(masses)]
-        masses *= slowing
-        return np.maximum(1 / (1 + masses), SLOWEST_PACE, out=masses)
+        masses *= bends
+        masses[:] = paces_of(masses)
+        return masses
+
+
+def paces_of(curvatures: Array) -> Array:
+    """From how sharply the whole loss bends along each term."""
+    return np.maximum(1 / (1 + SLOWING * curvatures), SLOWEST_PACE)
 
 
 def times(rows: Rows, table: Array, power: int = 0) -> Array:
