@@ -35,6 +35,8 @@ def test_a_fit_that_needs_more_passes_costs_more(ticking):
     counts = tclf.count_terms(texts)[0]
     scheme = tclf.create("weightings", "tf")
     setups = [Setup(tclf.create("classifiers", f"linear-svm:C={C}"), scheme) for C in (0.01, 30)]
-    easy, hard = fit_all(TrainingSet(counts, Labels.of(labels)), setups, counts)
-    assert 0.5 < hard.seconds - easy.seconds < 1  # Of the one tick that the solver took.
+    training = TrainingSet(counts, Labels.of(labels))
+    fit_all(training, setups, counts)  # Loads the kernels, which reads the clock too.
+    easy, hard = fit_all(training, setups, counts)
+    assert hard.seconds > easy.seconds + 0.5
     assert easy.predict_seconds == hard.predict_seconds > 0

@@ -123,7 +123,9 @@ def test_sample_weights_reach_the_classifier(ours, theirs, classes):
 def test_a_classifier_that_cannot_use_sample_weights_is_named(classifier, name):
     texts, labels = corpus(40)
     with pytest.raises(ValueError, match=f"{name} takes no sample_weight"):
-        tclf.TextClassifier(classifier=classifier).fit(texts, labels, np.arange(1, 41))
+        tclf.TextClassifier(classifier=classifier).fit(
+            texts, labels, sample_weight=np.arange(1, 41)
+        )
 
 
 @pytest.mark.parametrize("classifier", ["multinomial-nb", MultinomialNB()])

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Hashable
 from copy import copy
 from functools import cached_property
-from time import perf_counter
 from typing import TypeVar
 
 import numpy as np
 
 from tclf.base.arrays import Array, Matrix
+from tclf.base.clock import work_clock
 from tclf.base.component import clone
 from tclf.base.labels import Labels
 from tclf.base.memo import Memo
@@ -107,7 +107,7 @@ class TrainingSet:
     def rank(self, selector: Selector, scheme: Weighting) -> TermRanking:
         stats = self.stats
         weights = self._pooled_weights(scheme) if selector.uses_scheme else None
-        began = perf_counter()
+        began = work_clock()
         if isinstance(selector, SchemeSelector) and selector.scheme.learns:
             learner = selector.pooled_scheme()
             scores = self._pool_learned(learner, self._learn(learner), learner.pooling)
@@ -124,7 +124,7 @@ class TrainingSet:
             )
             scores = selector.weighted_scores(weighted)
         ranking = TermRanking.of(scores, selector.ties, len(self.columns))
-        self._seconds[_ranking_key(scheme, selector)] = perf_counter() - began
+        self._seconds[_ranking_key(scheme, selector)] = work_clock() - began
         return ranking
 
     def _per_class(self, scheme: Weighting) -> tuple[Array, "Array | _ClassBlocks | None"]:
@@ -176,9 +176,9 @@ class TrainingSet:
         return self._memo.get(step, lambda: self._timed(step, make))
 
     def _timed(self, step: Hashable, make: Callable[[], T]) -> T:
-        began = perf_counter()
+        began = work_clock()
         value = make()
-        self._seconds[step] = perf_counter() - began
+        self._seconds[step] = work_clock() - began
         return value
 
 

@@ -40,6 +40,7 @@ MOST_ROUGH_PASSES = 60
 """A rough fit stops here, converged or not."""
 INTERCEPT_SHARE = 0.1
 """The intercept's pace, as a share of how far a row's score moves without it."""
+FREE_INTERCEPT_SHARE, FREE_INTERCEPT_BEND = 0.03, 15
 ENTRIES_PER_CALL = 1 << 28
 """Ctrl-C is heard between calls of the kernel, which this keeps to about a second."""
 ORDERS = 8
@@ -62,9 +63,13 @@ def _schedule(passes: int) -> Array:
     return checks
 
 
-def free_intercept_pace(cost: float, smallest_class: float) -> float:
-    """Small enough not to slow the other weights, large enough to settle in a few passes."""
-    return 15 / (cost * max(smallest_class, 1e-3))
+def free_intercept_pace(cost: float, smallest_class: float, usual_stiffness: float) -> float:
+    """Small enough not to slow the other weights, large enough to settle in a few passes.
+
+    The loss bends with C and the class's size, until the terms can stand in for the intercept.
+    """
+    by_loss = FREE_INTERCEPT_BEND / (cost * max(smallest_class, 1e-3))
+    return max(by_loss, FREE_INTERCEPT_SHARE * float(usual_stiffness))
 
 
 class Sides(NamedTuple):
@@ -176,7 +181,8 @@ class Lanes:
         for lane, side in enumerate(self.sides):
             inside = self.row_weights[side.members].sum(dtype=float)
             smallest = min(inside * side.positive, (total - inside) * side.negative)
-            lanes[kernel.PACE, lane] = free_intercept_pace(costs[lane], smallest)
+            stiffness = self.features.usual_stiffness[lane]
+            lanes[kernel.PACE, lane] = free_intercept_pace(costs[lane], smallest, stiffness)
 
     def _finish(self, lane: int, cost: float) -> bool:
         """By Newton's method, which is imported only now since SciPy's part of it loads slowly."""

@@ -77,7 +77,8 @@ class Softmax:
         examples = self.y, costs, self._lone_lengths, self._stiffness
         intercept, balance = self._intercept, self._balance
         model = self._w, self._errors, intercept, balance, self._present, self._scratch
-        pace = free_intercept_pace(cost, np.bincount(self.y, self.row_weights).min())
+        smallest = np.bincount(self.y, self.row_weights).min()
+        pace = free_intercept_pace(cost, smallest, self._stiffness.mean())
         rules = LOSSES["log"]
         tolerance = ROUGH_TOLERANCE if rough else rules.tolerance
         for number in range(MOST_ROUGH_PASSES if rough else rules.most_passes):

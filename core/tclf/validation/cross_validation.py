@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from tclf.base.arrays import Array
+from tclf.base.clock import work_clock
 from tclf.base.errors import InputError, Unsuitable
 from tclf.base.labels import Labels
 from tclf.corpus.texts import Texts
@@ -105,10 +105,10 @@ def settle(fold: Fold, setups: Sequence[Setup]) -> dict[Setup, Settled | HeldOut
         if held.scores is None:
             settled[setup] = _inner_fault(held)
             continue
-        began, truth = perf_counter(), fold.inner.splitter.trials.truth
+        began, truth = work_clock(), fold.inner.splitter.trials.truth
         scores = held.scores[:, _class_numbers(fold)]
         decision = learn_decision(scores, truth.renumbered(fold.truth.names))
-        seconds = choice.seconds + _seconds(fold, [held]) + perf_counter() - began
+        seconds = choice.seconds + _seconds(fold, [held]) + work_clock() - began
         settled[setup] = replace(choice, decision=decision, seconds=seconds)
     return settled
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from time import perf_counter
 from typing import Any
 
 from tclf.base.arrays import Array
+from tclf.base.clock import work_clock
 from tclf.base.errors import PLUGIN_FAULTS
 from tclf.base.labels import Labels
 from tclf.base.memo import Memo
@@ -87,13 +87,13 @@ class Fold:
     def _fit_method(self, setup: Setup) -> Outcome | BaseException:
         splitter = replace(self.workload.splitter.take(self.train), labels=self.truth)
         try:
-            began = perf_counter()
+            began = work_clock()
             scoring = setup.classifier.fit(self.workload.inputs[self.train], splitter)
-            fitted = perf_counter()
+            fitted = work_clock()
             scores = scoring(self._held_out)
         except PLUGIN_FAULTS as error:
             return error
-        return Outcome(None, scores, None, fitted - began, perf_counter() - fitted)
+        return Outcome(None, scores, None, fitted - began, work_clock() - fitted)
 
 
 @dataclass(frozen=True, eq=False)
