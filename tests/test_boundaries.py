@@ -53,7 +53,7 @@ def test_only_the_base_classes_define_formulas_in_the_core():
             or any(ast.unparse(base).endswith("Weighting") for base in node.bases)
         )
     }
-    assert owners == {"Weighting", "Selector"}
+    assert owners == {"Scheme", "Selector"}
 
 
 def test_plugins_use_only_the_public_api():

@@ -1,6 +1,6 @@
 """Running a tokenizer over a batch of texts. Every term ends up as a range of one buffer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -12,8 +12,8 @@ from tclf.base.memory import require_memory
 from tclf.corpus.texts import TextChunk
 from tclf.features.scanner import Scanner, ranges
 from tclf.features.strings import Replacer, Strings, StringTable
-from tclf.features.tokenizer import Tokenizer, overrides
 from tclf.kernels import scanning
+from tclf.runtime.rules import TokenRules
 
 _BYTES_PER_TERM = 32  # For each occurrence, while its batch is being counted.
 
@@ -21,15 +21,21 @@ _BYTES_PER_TERM = 32  # For each occurrence, while its batch is being counted.
 class Analyzer:
     """Methods take packed texts, or strings and `rows`, the position of each text's first."""
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self.tokenizer = tokenizer
-        self.compiled = not overrides(tokenizer, "split")
-        self.unit = tokenizer.unit()
-        self.ngrams = tokenizer.ngram_range()
+    def __init__(
+        self,
+        tokenizer: TokenRules,
+        ngrams: tuple[int, int],
+        stop_words: Iterable[str],
+        split: Callable[[str], Iterable[str]] | None,
+    ) -> None:
+        """Without a `split` function, compiled code cuts texts by the tokenizer's rules."""
+        self.tokenizer, self.ngrams, self.unit = tokenizer, ngrams, tokenizer.unit()
+        self.compiled, self._own_split = split is None, split
         self._refined = Replacer(tokenizer.refine)
-        words = () if tokenizer.stop_words is None else tokenizer.stop_words
         with self._blame():
-            self._stop_words = StringTable.of(Strings.of(list(map(tokenizer.normalise, words))))
+            self._stop_words = StringTable.of(
+                Strings.of(list(map(tokenizer.normalise, stop_words)))
+            )
 
     @cached_property
     def scanner(self) -> Scanner:
@@ -55,7 +61,7 @@ class Analyzer:
         return tokens, rows
 
     def refine(self, tokens: Strings) -> Strings:
-        if not overrides(self.tokenizer, "refine"):
+        if type(self.tokenizer).refine is TokenRules.refine:
             return tokens
         with self._blame():
             return self._refined(tokens)
@@ -80,11 +86,12 @@ class Analyzer:
         return Strings(units.data, starts[: firsts[-1]], ends[: firsts[-1]]), firsts
 
     def _split(self, texts: Strings) -> tuple[Strings, Array]:
+        assert self._own_split is not None
         tokens: list[str] = []
         rows = [0]
         for text in texts.decode():
             try:
-                found = self.tokenizer.split(text)
+                found = self._own_split(text)
                 if found is None or isinstance(found, str | bytes):
                     raise TypeError(f"it must return a list of strings, not {found!r:.40}")
                 tokens.extend(found)

@@ -15,6 +15,8 @@ WHOLE_CELLS = 1 << 20
 """Larger class-by-term tables are worked through in blocks of terms, where the formula allows."""
 BLOCK_CELLS = 1 << 17
 """Small enough that a formula's temporary arrays stay in the processor's cache."""
+MERGED_FROM_CLASSES = 5
+"""With fewer, a formula is run on every term sooner than like terms are found."""
 
 
 def is_termwise(component: Any) -> bool:
@@ -40,11 +42,15 @@ def pooled(
     termwise: bool = False,
 ) -> Array:
     """One value a term or, for `per-class` pooling of class-by-term values, a row a class."""
+    stand_ins = None
+    if termwise and stats.n_classes >= MERGED_FROM_CLASSES:
+        stats, stand_ins = stats.distinct
     parts = [
         pool(evaluate(formula, block), stats.positive, pooling, two_sided, classes)
         for block in _blocks(stats, termwise)
     ]
-    return np.concatenate(parts, axis=-1)
+    values = np.concatenate(parts, axis=-1)
+    return values if stand_ins is None else values.take(stand_ins, axis=-1)
 
 
 def pool(

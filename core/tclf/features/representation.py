@@ -8,14 +8,14 @@ from scipy import sparse
 
 from tclf.base.arrays import Array, Matrix
 from tclf.features.matrices import csr, submatrix
-from tclf.features.weighting import Weighting
+from tclf.features.scheme import Scheme
 from tclf.kernels.rows import row_norms, scale
 from tclf.runtime.linear import POWERS
 
 
 @dataclass(frozen=True, eq=False)
 class Representation:
-    scheme: Weighting
+    scheme: Scheme
     weights: Array
     """For each term of the training vocabulary. Under per-class pooling, the largest magnitude."""
     kept: Array

@@ -7,9 +7,8 @@ import numpy as np
 
 from tclf.base.arrays import Array
 from tclf.features.strings import Replacer, Strings, running_total
-from tclf.features.tokenizer import Tokenizer
 from tclf.kernels import scanning
-from tclf.runtime.rules import CharacterKind
+from tclf.runtime.rules import CharacterKind, TokenRules
 
 _KINDS = {name: getattr(scanning, name.upper()) for name in get_args(CharacterKind)}
 
@@ -19,7 +18,7 @@ class Scanner:
     go through at each start. Threads may share it: they can only write the same answers.
     """
 
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: TokenRules) -> None:
         self._tokenizer = tokenizer
         self._normal_forms = Replacer(self._normalise_new)
         self._any_unspaced = False

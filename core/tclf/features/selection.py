@@ -11,8 +11,8 @@ from tclf.base.component import Component, clone
 from tclf.base.errors import InputError
 from tclf.base.labels import positive_number
 from tclf.features.pooling import is_termwise, pooled
+from tclf.features.scheme import Scheme
 from tclf.features.stats import TermStats
-from tclf.features.weighting import Weighting
 
 USUAL_SELECTORS = {"features": "chi2", "threshold": "weight-threshold"}
 """For each kind of cut, the selector that is used where none is named."""
@@ -23,7 +23,7 @@ class Weighted:
     """The training documents under one scheme, before any term is dropped."""
 
     stats: TermStats
-    scheme: Weighting
+    scheme: Scheme
     weights: Array
     """The scheme's global weight for each term; under `per-class` pooling, the largest."""
     membership: Matrix
@@ -79,10 +79,10 @@ class SchemeSelector(Selector):
 
     def check_params(self) -> None:
         super().check_params()
-        if not isinstance(self.scheme, Weighting):
+        if not isinstance(self.scheme, Scheme):
             raise InputError(f"scheme must be a tclf.Weighting, not {self.scheme!r}.")
 
-    def pooled_scheme(self) -> Weighting:
+    def pooled_scheme(self) -> Scheme:
         self.scheme.check_methods()
         return clone(self.scheme).set_params(pooling=self.pooling)
 
@@ -93,7 +93,7 @@ class SchemeSelector(Selector):
 def check_positive(component: Any, classes: Sequence[Any]) -> None:
     """A positive class must be a class, whether or not the formula goes on to use it."""
     scheme = component.scheme if isinstance(component, SchemeSelector) else component
-    if isinstance(scheme, Weighting) and scheme.positive is not None:
+    if isinstance(scheme, Scheme) and scheme.positive is not None:
         positive_number(classes, scheme.positive)
 
 

@@ -173,6 +173,26 @@ class TermStats:
             _squares=partial(_take_terms, self._squares, terms),
         )
 
+    @cached_property
+    def distinct(self) -> tuple["TermStats", Array]:
+        """Fewer terms, whose statistics stand for all, and the one that stands for each term.
+
+        Most terms are rare, and rare terms of the same classes cannot be told apart.
+        """
+        salts = np.random.RandomState(0).randint(0, 2**64, self.n_classes + 1, np.uint64)
+        tp = self.sparse_tp
+        by_term = csr(tp.data.astype(np.uint64), tp.indices, tp.indptr, self.n_classes)
+        occurrences = np.ascontiguousarray(self.total_tf).view(np.uint64)
+        keys = by_term @ salts[1:] + (occurrences ^ (occurrences >> np.uint64(32))) * salts[0]
+        # Only for these do the classes and the total settle every other statistic.
+        is_plain = (self.df == 1) | ((self.total_tf == self.df) & (self.tf_log_tf == 0))
+        plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
+        keys = keys[plain] * np.uint64(2) + (self.df[plain] == 1)
+        _, firsts, alike = np.unique(keys, return_index=True, return_inverse=True)
+        stand_ins = np.empty(len(self.df), np.intp)
+        stand_ins[plain], stand_ins[others] = alike, len(firsts) + np.arange(len(others))
+        return self[np.append(plain[firsts], others)], stand_ins
+
     def with_positive(self, label: Any) -> "TermStats":
         if label is None:
             return self

@@ -1,7 +1,7 @@
 """What a tokenizer declares. The work itself is in `analyzer`, which loads the compiler."""
 
 import copy
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, Any, Self
 
 from tclf.base.choices import parse_ngrams
@@ -52,7 +52,7 @@ class Tokenizer(Component, TokenRules):
             from tclf.features.analyzer import Analyzer
 
             self.check_params()
-            vars(self)["_analyzer"] = Analyzer(self)
+            vars(self)["_analyzer"] = Analyzer(self, self.ngram_range(), *self._extras())
         return vars(self)["_analyzer"]
 
     def ngram_range(self) -> tuple[int, int]:
@@ -60,9 +60,13 @@ class Tokenizer(Component, TokenRules):
 
     def finder(self) -> TermFinder:
         """This tokenizer as the runtime runs it, without compiled code."""
-        words = () if self.stop_words is None else self.stop_words
-        split = self.split if overrides(self, "split") else None
+        words, split = self._extras()
         return TermFinder(self, self.ngram_range(), frozenset(map(self.normalise, words)), split)
+
+    def _extras(self) -> tuple[Iterable[str], Callable[[str], Iterable[str]] | None]:
+        """The stop words, and `split` if a subclass has its own."""
+        words = () if self.stop_words is None else self.stop_words
+        return words, None if type(self).split is Tokenizer.split else self.split
 
     def __setattr__(self, name: str, value: Any) -> None:
         vars(self).pop("_analyzer", None)
@@ -102,7 +106,3 @@ def as_tokenizer(value: Any) -> Tokenizer:
     tokenizer = FunctionTokenizer()
     tokenizer._function = value
     return tokenizer
-
-
-def overrides(tokenizer: Tokenizer, method: str) -> bool:
-    return getattr(type(tokenizer), method) is not getattr(Tokenizer, method)

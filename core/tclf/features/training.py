@@ -15,9 +15,9 @@ from tclf.base.memo import Memo
 from tclf.features.matrices import canonical, document_frequencies, submatrix
 from tclf.features.pooling import evaluate, pool
 from tclf.features.representation import Representation
+from tclf.features.scheme import Scheme
 from tclf.features.selection import KEEP_ALL, Cut, SchemeSelector, Selector, TermRanking, Weighted
 from tclf.features.stats import TermStats
-from tclf.features.weighting import Weighting
 
 CLASS_BLOCK_CELLS = 1 << 26
 """The most per-class weights that are held at once: 256 MB of them."""
@@ -74,11 +74,11 @@ class TrainingSet:
         """Other documents' counts over the training vocabulary."""
         return submatrix(counts, rows, self.columns)
 
-    def represent(self, scheme: Weighting, cut: Cut = KEEP_ALL) -> Representation:
+    def represent(self, scheme: Scheme, cut: Cut = KEEP_ALL) -> Representation:
         scheme.check_methods()
         return self.apply_formulas(scheme, cut)
 
-    def apply_formulas(self, scheme: Weighting, cut: Cut = KEEP_ALL) -> Representation:
+    def apply_formulas(self, scheme: Scheme, cut: Cut = KEEP_ALL) -> Representation:
         """`represent`, for a scheme's own `fit`, to which a subclass is free to add."""
         kept = self.select(scheme, cut)
         if not len(self.columns):
@@ -89,13 +89,13 @@ class TrainingSet:
             weights, rows = self._pooled_weights(scheme), None
         return Representation(scheme, weights, kept, self.mean_length, cut.normalise_first, rows)
 
-    def seconds_to_represent(self, scheme: Weighting, cut: Cut) -> float:
+    def seconds_to_represent(self, scheme: Scheme, cut: Cut) -> float:
         """What `represent` took, with the whole of each step that other setups could reuse."""
         steps: list[Hashable] = ["stats", scheme, ("per-class", scheme), ("learned", scheme)]
         steps.append(_ranking_key(scheme, cut.selector))
         return sum(self._seconds.get(step, 0.0) for step in steps)
 
-    def select(self, scheme: Weighting, cut: Cut) -> Array:
+    def select(self, scheme: Scheme, cut: Cut) -> Array:
         selector = cut.selector
         if selector is None or cut.keeps_all or not len(self.columns):
             return self._memo.get("all", lambda: np.arange(len(self.columns)))
@@ -104,7 +104,7 @@ class TrainingSet:
         limits = cut.features, cut.threshold
         return self._memo.get((key, limits), lambda: ranking.best(*limits))
 
-    def rank(self, selector: Selector, scheme: Weighting) -> TermRanking:
+    def rank(self, selector: Selector, scheme: Scheme) -> TermRanking:
         stats = self.stats
         weights = self._pooled_weights(scheme) if selector.uses_scheme else None
         began = work_clock()
@@ -127,7 +127,7 @@ class TrainingSet:
         self._seconds[_ranking_key(scheme, selector)] = work_clock() - began
         return ranking
 
-    def _per_class(self, scheme: Weighting) -> tuple[Array, "Array | _ClassBlocks | None"]:
+    def _per_class(self, scheme: Scheme) -> tuple[Array, "Array | _ClassBlocks | None"]:
         stats = self.stats
         rows = _ClassBlocks(scheme, stats)
         if scheme.learns:
@@ -147,7 +147,7 @@ class TrainingSet:
         )
         return magnitudes.max(0).astype(float), None if mirrored else first
 
-    def _pooled_weights(self, scheme: Weighting) -> Array:
+    def _pooled_weights(self, scheme: Scheme) -> Array:
         stats = self.stats
         pooling = "max" if scheme.pooling == "per-class" else scheme.pooling
         if scheme.learns:
@@ -156,10 +156,10 @@ class TrainingSet:
             scheme, lambda: clone(scheme).set_params(pooling=pooling).global_weights(stats)
         )
 
-    def _learned(self, scheme: Weighting) -> Array:
+    def _learned(self, scheme: Scheme) -> Array:
         return self._once(("learned", scheme), lambda: self._learn(scheme))
 
-    def _learn(self, scheme: Weighting) -> Array:
+    def _learn(self, scheme: Scheme) -> Array:
         """The scheme gets its own copies: merely summing a SciPy matrix may sort it in place."""
         stats, lent = scheme.sided(self.stats)[:], copy(self)
         lent.counts = canonical(self.counts).astype(float)
@@ -169,7 +169,7 @@ class TrainingSet:
         lent._memo.get("stats", lambda: stats)
         return evaluate(lambda _: clone(scheme).learn_weights(lent), stats)
 
-    def _pool_learned(self, scheme: Weighting, values: Array, pooling: str) -> Array:
+    def _pool_learned(self, scheme: Scheme, values: Array, pooling: str) -> Array:
         return pool(values, scheme.sided(self.stats).positive, pooling, scheme.two_sided)
 
     def _once(self, step: Hashable, make: Callable[[], T]) -> T:
@@ -182,7 +182,7 @@ class TrainingSet:
         return value
 
 
-def _ranking_key(scheme: Weighting, selector: Selector | None) -> Hashable:
+def _ranking_key(scheme: Scheme, selector: Selector | None) -> Hashable:
     """Schemes share a ranking, unless the selector looks at their weights."""
     return selector, scheme if selector is not None and selector.uses_scheme else None
 
@@ -190,7 +190,7 @@ def _ranking_key(scheme: Weighting, selector: Selector | None) -> Hashable:
 class _ClassBlocks:
     """Per-class weights that are worked out a block of classes at a time, to bound memory."""
 
-    def __init__(self, scheme: Weighting, stats: TermStats) -> None:
+    def __init__(self, scheme: Scheme, stats: TermStats) -> None:
         self._scheme, self._stats, self._latest = scheme, stats, Memo(size=1)
         self._size = max(CLASS_BLOCK_CELLS // stats.n_terms, 1)
 

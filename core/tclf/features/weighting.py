@@ -1,77 +1,23 @@
 """The base class of every term-weighting scheme."""
 
-from collections.abc import Hashable
-from difflib import get_close_matches
 from typing import Any, ClassVar, Self
 
-import numpy as np
-
 from tclf.base.arrays import Array, Matrix
-from tclf.base.choices import Norm, Pooling
-from tclf.base.component import Component, SparseOutput
+from tclf.base.component import SparseOutput
 from tclf.base.errors import InputError
-from tclf.features.matrices import csr
-from tclf.features.pooling import is_termwise, pooled
-from tclf.features.stats import TermStats
-from tclf.runtime.local import Documents, LocalName, local_factors
-
-SCHEME_FORMULAS = ["term_weights", "learn_weights", "local_weights"]
+from tclf.features.scheme import Scheme
 
 
-class Weighting(Component, SparseOutput):
+class Weighting(Scheme, SparseOutput):
     """A term's weight in a document is local factor x global weight; rows are then normalised.
 
     Override `term_weights` or `learn_weights` for the one, and `local_weights` for the other. On
     its own, a scheme is a scikit-learn transformer from a count matrix to a weighted one.
     """
 
-    local: LocalName | None = None
-    pooling: Pooling = "max"
-    positive: Any = None
-    norm: Norm = "l2"
-
     _kind: ClassVar[str] = "weightings"
-    supervised: ClassVar[bool] = True
-    """Whether the weights depend on the labels."""
-    two_sided: ClassVar[bool] = False
-    """Whether a weight's sign only names the class's side, so that magnitudes are pooled."""
-    termwise: ClassVar[bool] = False
-    """Whether `term_weights` treats each term separately, and so may be given a block of them."""
-    tuning: ClassVar[dict[str, tuple[Any, ...]]] = {}
-    """The values that `--tune-also scheme` tries for each parameter."""
-
-    def term_weights(self, stats: TermStats) -> Array:
-        """Global weights: class-by-term, for tclf to pool, or one for each term."""
-        return np.ones_like(stats.df)
-
-    def learn_weights(self, training: Any) -> Array:
-        """Global weights, shaped as those of `term_weights`, from a whole `tclf.TrainingSet`."""
-        return self.term_weights(training.stats)
-
-    @property
-    def learns(self) -> bool:
-        return type(self).learn_weights is not Weighting.learn_weights
-
-    def local_weights(self, tf: Array, documents: Documents) -> Array:
-        """The factor for each non-zero count. The `local` parameter, if set, replaces it."""
-        return tf
-
-    def row_norm(self) -> Norm:
-        return self.norm
-
-    def global_weights(self, stats: TermStats, classes: slice = slice(None)) -> Array:
-        """`term_weights`, checked and pooled. Under `per-class` pooling, the rows of `classes`."""
-        if self.learns:
-            raise InputError(f"{type(self).__name__} learns its weights, so call fit instead.")
-        stats, termwise = self.sided(stats), is_termwise(self)
-        return pooled(self.term_weights, stats, self.pooling, self.two_sided, classes, termwise)
-
-    def sided(self, stats: TermStats) -> TermStats:
-        """The statistics, with the positive class marked."""
-        return stats.with_positive(self.positive if self.supervised else None)
 
     def check_methods(self) -> None:
-        """Refuse code that tclf would never call, since the scheme would be scored without it."""
         own = type(self)
         for name in ("fit", "transform", "fit_transform"):
             if getattr(own, name) is not getattr(Weighting, name):
@@ -79,21 +25,7 @@ class Weighting(Component, SparseOutput):
                     f"{own.__name__} overrides {name}, which tclf never calls. Return its weights "
                     "from learn_weights(training), or term_weights(stats), instead."
                 )
-        check_spelling(self, Weighting, SCHEME_FORMULAS)
-
-    def local_key(self) -> Hashable:
-        """Equal for schemes whose local factors are the same, and so can share a matrix."""
-        inherited = type(self).local_weights is Weighting.local_weights
-        return self.local or ("tf" if inherited else id(self))
-
-    def local_rule(self) -> Any:
-        """The name of the local factor or, if it has a formula of its own, the scheme itself."""
-        return key if isinstance(key := self.local_key(), str) else self
-
-    def localise(self, counts: Matrix, mean_length: float, dtype: type = float) -> Matrix:
-        """The counts with the local factor applied. A plugin's own formula always gets float64."""
-        values = local_factors(self.local_rule(), counts, mean_length, dtype)
-        return csr(values, counts.indices, counts.indptr, counts.shape[1])
+        super().check_methods()
 
     def fit(self, X: Any, y: Any = None) -> Self:
         from tclf.features.transformer import fit_scheme
@@ -124,13 +56,3 @@ class Weighting(Component, SparseOutput):
         tags.input_tags.sparse = tags.input_tags.positive_only = True
         tags.target_tags.required = self.supervised
         return tags
-
-
-def check_spelling(component: Any, base: type, formulas: list[str]) -> None:
-    """A misspelt method overrides nothing, and would leave plain counts without a word."""
-    own = type(component)
-    if any(getattr(own, name) is not getattr(base, name) for name in formulas):
-        return
-    for name in sorted(set(dir(own)) - set(dir(base))):
-        if callable(getattr(own, name)) and (near := get_close_matches(name, formulas)):
-            raise InputError(f"tclf never calls {own.__name__}.{name}; did you mean {near[0]}?")

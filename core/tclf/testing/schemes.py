@@ -11,9 +11,10 @@ from tclf.base.component import clone
 from tclf.base.errors import Unsuitable
 from tclf.base.labels import Labels
 from tclf.features.pooling import evaluate, is_termwise
+from tclf.features.scheme import SCHEME_FORMULAS, check_spelling
 from tclf.features.selection import SchemeSelector, Selector
 from tclf.features.training import TrainingSet
-from tclf.features.weighting import SCHEME_FORMULAS, Weighting, check_spelling
+from tclf.features.weighting import Weighting
 from tclf.testing import corpora
 from tclf.testing.corpora import Case, require_same, require_untouched
 from tclf.testing.running import Check, Fault
