@@ -21,7 +21,7 @@ from tclf.validation.coverage import Cutoff, GivenLabels
 from tclf.validation.metrics import METRICS, f1_by_class, right_labels, score, scores_by_class
 from tclf.validation.significance import ALPHA, Interval
 from tclf.validation.trials import Trials
-from tclf.workflows.design import corpus_units
+from tclf.workflows.design import undivided
 from tclf.workflows.experiment import Experiment
 
 log = logging.getLogger("tclf")
@@ -122,7 +122,7 @@ class Assessment:
     ) -> list[Self]:
         """Each named model on its reading of the same rows. All are compared with the first."""
         first_corpus, found = models[0][2], []
-        units = corpus_units(first_corpus, Experiment(group_column=group_column))
+        units = undivided(first_corpus, Experiment(group_column=group_column)).units
         for name, model, corpus in models:
             if not np.array_equal(corpus.rows, first_corpus.rows):
                 raise InputError("The models read different rows. Name the columns with --text.")

@@ -136,20 +136,22 @@ def splitter_for(corpus: Corpus, experiment: Experiment) -> Splitter:
             f"{corpus.name} has only one class, {some(names)}; at least two are needed. "
             "Check that --label names the right column."
         )
-    return Splitter(
+    return undivided(corpus, experiment)
+
+
+def undivided(corpus: Corpus, experiment: Experiment) -> Splitter:
+    """The same for any corpus, even one that could only be tested on."""
+    keys = [near_copies(corpus.texts, corpus.text_ids)] if experiment.group_duplicates else []
+    splitter = Splitter(
         _positive_last(corpus.labels, experiment.positive_in(corpus.name)),
-        corpus_units(corpus, experiment),
+        units_of(len(corpus), keys),
         _times(corpus, experiment) if experiment.time_column else None,
         experiment.seed,
         pooled=experiment.average == "pooled",
     )
-
-
-def corpus_units(corpus: Corpus, experiment: Experiment) -> Array:
-    keys = [near_copies(corpus.texts, corpus.text_ids)] if experiment.group_duplicates else []
     if experiment.group_column:
-        keys.append(group_numbers(column_of(corpus, experiment.group_column)))
-    return units_of(len(corpus), keys)
+        return splitter.grouped(group_numbers(column_of(corpus, experiment.group_column)))
+    return splitter
 
 
 def column_of(corpus: Corpus, name: str) -> list[str]:
