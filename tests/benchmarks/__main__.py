@@ -19,6 +19,7 @@ PARTS = {
     "tuning": "grid.tuning",
     "counting": "counting.run",
     "reading": "reading.run",
+    "formats": "reading.formats",
     "models": "models.run",
     "predict": "predicting.run",
     "serve": "serving.run",

@@ -1,4 +1,4 @@
-"""Reading a large CSV file, beside pyarrow.csv doing nothing but parse it."""
+"""Reading a large CSV file beside a bare pyarrow.csv, and each format beside an earlier release."""
 
 import csv
 import io
@@ -65,4 +65,62 @@ def run(scratch: Path) -> list[dict]:
                 "pyarrow MB": bare["peak_mb"],
             }
         )
+    return results
+
+
+TIMED = """
+import logging, sys, time
+from tclf import read
+logging.disable()
+for _ in range(3):
+    start = time.perf_counter()
+    read(sys.argv[1])
+    print(time.perf_counter() - start)
+"""
+
+
+def write_formats(scratch: Path) -> list[Path]:
+    """One table of 5 MB in each format, after its first 200 rows as a CSV file."""
+    import pandas as pd
+
+    write_csv(scratch / "table.csv", 5)
+    frame = pd.read_csv(scratch / "table.csv")
+    frame[:200].to_csv(scratch / "small.csv", index=False)
+    frame.to_csv(scratch / "table.tsv", index=False, sep="\t")
+    frame.to_csv(scratch / "cp1252.csv", index=False, encoding="cp1252")
+    frame.to_json(scratch / "table.jsonl", orient="records", lines=True)
+    frame.to_parquet(scratch / "table.parquet")
+    frame.to_excel(scratch / "table.xlsx", index=False)
+    pairs = list(frame.itertuples(index=False))
+    lines = (f"__label__{label} {text}\n" for text, label in pairs)
+    (scratch / "fasttext.txt").write_text("".join(lines), "utf-8")
+    lines = (f"'{text}',{label}\n" for text, label in pairs)
+    header = "@relation r\n@attribute text string\n@attribute class string\n@data\n"
+    (scratch / "table.arff").write_text(header + "".join(lines), "utf-8")
+    for number, (text, label) in enumerate(pairs[:5000]):
+        (scratch / "folders" / label).mkdir(parents=True, exist_ok=True)
+        (scratch / "folders" / label / f"{number}.txt").write_text(text, "utf-8")
+    tables = [f"table.{ending}" for ending in ("csv", "tsv", "jsonl", "parquet", "xlsx", "arff")]
+    names = ["small.csv", *tables, "cp1252.csv", "fasttext.txt", "folders"]
+    return [scratch / name for name in names]
+
+
+def milliseconds(python: Path | str, path: Path) -> tuple[float, float]:
+    """A process's first read, which loads the readers, and the best of its later ones."""
+    command = [python, "-c", TIMED, path]
+    runs = [list(map(float, subprocess.check_output(command).split())) for _ in range(2)]
+    return 1000 * min(run[0] for run in runs), 1000 * min(min(run[1:]) for run in runs)
+
+
+def formats(scratch: Path, first: str | None) -> list[dict]:
+    """`tclf.read` on each format, beside an earlier release if one is given."""
+    results = []
+    for path in write_formats(scratch):
+        cold, warm = milliseconds(sys.executable, path)
+        row = {"file": path.name, "first read ms": cold, "later ms": warm}
+        if first:
+            old_cold, old_warm = milliseconds(Path(first).with_name("python"), path)
+            row |= {"0.1.0 first ms": old_cold, "0.1.0 later ms": old_warm}
+            row |= {"times as long": warm / old_warm}
+        results.append(row)
     return results

@@ -33,7 +33,7 @@ def table(save):
         ),
         ({"reply": LONG, "Text": LONG, "category": FEW, "LABEL": FEW}, "Text", "LABEL"),
         ({"subject": LONG, "body": LONG, "priority": FEW, "intent": FEW}, "subject,body", "intent"),
-        ({"body": LONG, "subject": FEW, "Queue": FEW}, "body", "Queue"),
+        ({"text": LONG, "subject": FEW, "Queue": FEW}, "text", "Queue"),
         ({"title": LONG, "Ticket Description": LONG, "x": FEW}, "title,Ticket Description", "x"),
         ({"review": [1, 5] * (COUNT // 2), "opinion": LONG}, "opinion", "review"),
         (

@@ -162,7 +162,7 @@ def test_large_regular_files_are_read_by_arrow(
 ):
     parse, sizes = bulk._parse, []
     monkeypatch.setattr(bulk, "_parse", lambda *a: sizes.append(len(a[0])) or parse(*a))
-    rows = random.Random(0).choices(ROWS, k=1000)
+    rows = ROWS + random.Random(0).choices(ROWS, k=1000)
     content = written(rows, **dialect).replace("\n", ending).encode()
     assert rows_of(save(content)) == rows
     assert sum(sizes) == len(content) - len("text,label" + ending)

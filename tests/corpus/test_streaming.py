@@ -110,6 +110,15 @@ def test_one_record_is_one_row(save, name, nested):
     assert streamed(path, hint=["body"]) == ["Hello"]
 
 
+def test_a_first_row_that_may_be_a_header_is_never_lost_unasked(save):
+    path = save("Refund,Ann\nmy card was declined,Bo\nwhere is my parcel,Cy\n")
+    for hint in None, ["body"]:
+        with pytest.raises(InputError, match="--text"):
+            streamed(path, hint=hint)
+    assert len(streamed(path, text="1")) == len(streamed(path, hint=["1"])) == 3
+    assert len(streamed(path, text="Refund")) == 2
+
+
 def test_each_file_of_a_folder_is_one_text(save, tmp_path):
     save("Two\nlines", "one/a.txt")
     assert streamed(tmp_path / "one") == ["Two\nlines"]

@@ -94,7 +94,7 @@ class CorpusBuilder:
         if self._tables:
             if names.key(str(chosen)) != names.key(str(self._chosen)):
                 first = ", ".join([*self._chosen["text"], self._chosen["label"]])
-                raise chooser.question(f"it lacks the first file's columns, {first}. It has:")
+                raise chooser.ask(f"it lacks the first file's columns, {first}. It has:")
             keep = list(self._kept)
         else:
             self._chosen, keep = chosen, list(self.request.keep)

@@ -3,17 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from statistics import median
 from typing import NamedTuple
 
 from tclf.corpus import names
-from tclf.corpus.columns import is_figure
+from tclf.corpus.samples import is_figure
 from tclf.corpus.table import Request
 
 _TITLE_ROWS = 30
-_NAME_WORDS = 4
-_ROLE = re.compile(r"((class|meta|ignore|weight|\w+=\w+) ?)*")
-"""Orange puts each column's type and its role under its name."""
+_NAME_WORDS, _NAME_BYTES = 4, 50
+_MARKUP = re.compile(r"(class|meta|ignore|weight|\w+=\w+|[-: ])*")
+"""Under their names, Orange puts the columns' roles, and Markdown a rule."""
 Cells = Sequence[str]
 
 
@@ -51,7 +50,7 @@ def find_header(rows: Sequence[Cells], request: Request) -> Header:
         top = start = wide[0] if request.labelled and wide else 0
     else:
         cells, start = list(rows[top]), top + 1
-        while start < len(rows) and _continues(cells, rows[start], rows[start + 1 :], request):
+        while start < len(rows) and _continues(cells, rows[start], rows[start + 1 :]):
             pairs = zip(cells, [*rows[start], *cells], strict=False)
             cells, start = [upper if upper.strip() else lower for upper, lower in pairs], start + 1
     skipped = {
@@ -62,63 +61,53 @@ def find_header(rows: Sequence[Cells], request: Request) -> Header:
 
 
 def _header_row(rows: Sequence[Cells], candidates: list[int], request: Request) -> int | None:
-    """The first row of known names above the data, or else a first row unlike those below it."""
-    width, known, first = usual_width(rows), request.known, None
-    if width == 1 and all(len(rows[at]) == 1 for at in candidates):
+    """The row of known names above the data, or else a first row that is unlike data."""
+    width, first = usual_width(rows), None
+    if all(len(rows[at]) == 1 for at in candidates):
         return next((at for at in candidates[:1] if heads_one_column(rows[at][0], request)), None)
     for at in candidates:
         row, below = rows[at], rows[at + 1 :]
-        named = {place for place, cell in enumerate(row) if names.is_among(cell, known)}
-        if len(named) > 1 or list(row) == list(map(str, range(width))):
+        known = {place for place, cell in enumerate(row) if names.is_among(cell, request.known)}
+        if len(known) > 1 or list(row) == list(map(str, range(width))):
             return at
-        if len(row) != width and not named:
-            continue
-        if first is None or not "".join(rows[at - 1]).strip():
-            first = at
         recurring = _recurring(row, below)
-        asked = any(names.key(cell) in request.asked for cell in row)
-        if named - recurring and (
-            (at == first and (asked or _are_short(row))) or _unlike(row, below)
-        ):
+        if known - recurring and (_are_names(row) or request.asked & set(map(names.key, row))):
             return at
         if recurring:
-            first = None if at == first else first
             break
-    # Columns to predict that are called by number suggest that the first row is to be answered.
-    by_number = not request.labelled and "".join(names.listed(request.text)).isdigit()
-    if first is None or not _unlike(rows[first], rows[first + 1 :], by_figures_alone=by_number):
+        if len(row) == width and (first is None or not any(rows[at - 1])):
+            first = at
+    if first is None:
         return None
-    return first
+    # Where columns are called by number, a doubtful row is answered rather than lost.
+    numbers = "".join(names.listed(request.text or request.trained_text))
+    doubted = numbers.isdigit() and not request.labelled
+    sure = _above_figures(rows[first], rows[first + 1 :])
+    return first if sure or (_are_names(rows[first]) and not doubted) else None
 
 
-def _continues(header: Cells, row: Cells, below: Sequence[Cells], request: Request) -> bool:
-    """Whether a row under the header gives types, or has words above columns of figures."""
-    pairs = list(enumerate(zip(header, row, strict=False)))
-    words = [at for at, (_, cell) in pairs if _tops_figures(cell, _values(below[:50], at))]
-    naming = any(
-        not name.strip() and (at in words or names.is_among(cell, request.known))
-        for at, (name, cell) in pairs
+def _continues(header: Cells, row: Cells, below: Sequence[Cells]) -> bool:
+    """Whether a row under the header gives types, or names what the header left nameless."""
+    nameless = {at for at, name in enumerate(header) if not name.strip()}
+    types = "string" in row or (any(row) and all(map(_MARKUP.fullmatch, row)))
+    known = {at for at, cell in enumerate(row) if names.is_among(cell, names.USUAL)}
+    naming = nameless & (known | _above_figures(row, below))
+    return bool(types or naming) and not _recurring(row, below)
+
+
+def _are_names(row: Cells) -> bool:
+    """A few words each, or a survey's questions."""
+    short = all(
+        len(cell.split()) <= _NAME_WORDS and len(cell.encode()) <= _NAME_BYTES for cell in row
     )
-    above_figures = len(below) >= 5 and (naming or len(words) > (0 if request.labelled else 1))
-    typing = any(row) and ("string" in row or all(map(_ROLE.fullmatch, row)))
-    return (typing or above_figures) and not _recurring(row, below)
+    data = any(is_figure(cell) or cell.endswith((".", "!", "。")) for cell in row)
+    return (short and not data) or all(cell.endswith("?") for cell in row)
 
 
-def _unlike(row: Cells, below: Sequence[Cells], by_figures_alone: bool = False) -> bool:
-    columns = [(cell.strip(), _values(below, at)) for at, cell in enumerate(row) if cell.strip()]
-    columns = [(cell, values) for cell, values in columns if values]
-    if any(is_figure(cell) and all(map(is_figure, values)) for cell, values in columns):
-        return False
-    for cell, values in columns:
-        longer_than_any_class = len(values) >= 10 * len(set(values)) and (
-            len(cell) > max(map(len, values))
-        )
-        shorter_than_texts = _are_short(row) and 2 * len(cell) <= median(map(len, values)) > 12
-        if _tops_figures(cell, values):
-            return True
-        if not by_figures_alone and (longer_than_any_class or shorter_than_texts):
-            return True
-    return False
+def _above_figures(row: Cells, below: Sequence[Cells]) -> set[int]:
+    """The columns in which this row has a word, and those below have only figures."""
+    words = [at for at, cell in enumerate(row) if cell.strip() and not is_figure(cell.strip())]
+    return {at for at in words if (values := _values(below, at)) and all(map(is_figure, values))}
 
 
 def _recurring(row: Cells, below: Sequence[Cells]) -> set[int]:
@@ -129,14 +118,6 @@ def _recurring(row: Cells, below: Sequence[Cells]) -> set[int]:
         for at, cell in enumerate(row)
         if cell.strip() and cell.strip().casefold() in map(str.casefold, _values(others, at))
     }
-
-
-def _tops_figures(cell: str, values: list[str]) -> bool:
-    return bool(values and cell.strip()) and not is_figure(cell) and all(map(is_figure, values))
-
-
-def _are_short(row: Cells) -> bool:
-    return all(len(cell.split()) <= _NAME_WORDS and cell[-1:] not in (".", "!") for cell in row)
 
 
 def _values(rows: Sequence[Cells], at: int) -> list[str]:

@@ -14,7 +14,7 @@ LABEL = frozenset(
     emotion stance genre classe catégorie categoria categoría kategorie klasse""".split()  # noqa: SIM905
 )
 USUAL = TEXT | TITLE | LABEL | {"id"}
-IDENTIFIER = re.compile(r"(.*[\W_])?(id|index|key|uuid)|unnamed: \d+|split|fold", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"(.*[\W_])?(id|index|key|uuid)|unnamed: \d+|split|fold", re.IGNORECASE)
 
 
 def key(name: str) -> str:
@@ -30,6 +30,10 @@ def is_among(name: str, usual: Collection[str]) -> bool:
 
 def has_word(name: str, usual: frozenset[str]) -> bool:
     return is_among(name, usual) or not usual.isdisjoint(key(name).split())
+
+
+def is_id(name: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(name)) and not has_word(name, LABEL)
 
 
 def listed(names: str | Sequence[str] | None) -> list[str]:

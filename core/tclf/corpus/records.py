@@ -159,6 +159,8 @@ def _records(value: Any, request: Request) -> list[Any]:
     if sum(names.is_among(key, known) for key in value) == len(value):
         sizes = ", ".join(f"{key} has {len(column):,}" for key, column in nested.items())
         raise InputError(f"its columns differ in length: {sizes}.")
+    if not all(isinstance(texts[0], str) for texts in nested.values()):
+        raise InputError(f"it holds several tables ({', '.join(nested)}). Save each on its own.")
     return [{"text": text, "label": key} for key, texts in nested.items() for text in texts]
 
 

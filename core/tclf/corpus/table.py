@@ -90,6 +90,33 @@ class DataTable:
     ) -> "DataTable":
         return cls.of_batches(format, names, row_batches(rows), **more)
 
+    def positions(self, wanted: str | Sequence[str] | None) -> list[int]:
+        """Of columns given by name, in any letter case, or by number from 1; none unless all are
+        there. A repeated name stands for all of its columns.
+        """
+        keys, positions = list(map(names.key, self.names)), []
+        has_comma = isinstance(wanted, str) and names.key(wanted) in keys
+        for name in [str(wanted)] if has_comma else names.listed(wanted):
+            found = [at for at, own in enumerate(self.names) if own == name]
+            found = found or [at for at, own in enumerate(keys) if own == names.key(name)]
+            if not found and name.strip().isdecimal() and 1 <= int(name) <= len(keys):
+                found = [int(name) - 1]
+            if not found:
+                return []
+            positions += found
+        return positions
+
+    def recalled(self, wanted: str | Sequence[str] | None) -> list[int]:
+        """Another file's columns. A number there says nothing of a column that has a name here."""
+        positions = self.positions(wanted)
+        numbers = set(filter(str.isdigit, names.listed(wanted)))
+        return positions if numbers <= set(self.spelled(positions)) else []
+
+    def argument(self, position: int) -> str:
+        """What to type for this column."""
+        [name] = self.spelled([position])
+        return str(position + 1) if "," in name or name.startswith("-") else name
+
     def spelled(self, positions: Sequence[int]) -> list[str]:
         """What to call these columns so that they, and no others, are found again."""
         chosen = [self.names[at] for at in positions]

@@ -41,9 +41,8 @@ def read(source: DataSource) -> DataTable:
     hint = _EXCEL_HINT.match(source.head)
     stated = request.delimiter or (hint and hint[1])
     trial = find_quoting(source, named_delimiter(stated) if stated else find_delimiter(source))
-    if (trial.dialect.padded or not trial.fits) and (
-        trial.dialect.delimiter == " " if stated else _starts_with_codes(source)
-    ):
+    table = trial.width > 1 and not trial.misfits and not trial.dialect.padded
+    if not table and (trial.dialect.delimiter == " " if stated else _starts_with_codes(source)):
         rows = (line.strip().partition(" ")[::2] for line in source.lines())
         return source.table("label, space, text", ["label", "text"], rows)
     skipped = 1 if hint else 0
@@ -58,17 +57,20 @@ def read(source: DataSource) -> DataTable:
 
 def _is_table(source: DataSource, trial: Trial, header: Header) -> bool:
     """Texts to predict have columns only on good evidence, since plain lines hold commas too."""
-    named = [names.is_among(cell, source.request.known) for cell in header.cells]
-    spaced = trial.dialect.padded or any(cell.startswith(" ") for cell in header.cells)
-    saved_as_table = source.suffix in SUFFIXES or trial.dialect.delimiter == "\t"
+    known = [names.is_among(cell, source.request.known) for cell in header.cells]
     rows = [row for row in trial.rows[header.start :] if row]
     misfits = sum(len(row) != len(header.cells) for row in rows)
-    regular = misfits <= (len(rows) // 20 if source.suffix in SUFFIXES else 0)
-    if all(named) or (any(named) and not spaced):
-        return 2 * misfits <= len(rows) or saved_as_table or header.start == 1
-    if trial.is_prose or (trial.dialect.padded and ', "' not in source.head):
-        return False
-    return regular and (saved_as_table or header.start == 1)
+    # People put a space after a comma, and programs do not.
+    prose = trial.dialect.padded or all(cell[:1] == " " for row in trial.rows for cell in row[1:])
+    if all(known) or (any(known) and not prose):
+        return header.start == 1 or 2 * misfits <= len(rows)
+    if source.suffix in SUFFIXES:
+        return not prose and 20 * misfits <= len(rows)
+    return (
+        not prose
+        and not misfits
+        and (trial.dialect.delimiter == "\t" or len(rows) > header.start == 1)
+    )
 
 
 def _starts_with_codes(source: DataSource) -> bool:
@@ -81,7 +83,7 @@ def _starts_with_codes(source: DataSource) -> bool:
 
 def _table(source: DataSource, trial: Trial, header: Header) -> DataTable:
     dialect, width = trial.dialect, len(header.cells)
-    if not trial.fits:
+    if trial.misfits or trial.broken:
         _check_head(source, trial, header)
 
     def batches(wanted: list[int]) -> Iterator[Batch]:

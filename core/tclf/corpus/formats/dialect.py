@@ -55,15 +55,7 @@ class Trial:
             self.broken = source.whole or "end of data" not in str(error)
         self.width = usual_width(self.rows)
         self.misfits = sum(len(row) != self.width for row in self.rows if any(row))
-
-    @property
-    def fits(self) -> bool:
-        return self.width > 1 and not self.misfits and not self.broken
-
-    @property
-    def is_prose(self) -> bool:
-        """People put a space after a comma, and programs do not."""
-        return all(cell.startswith(" ") for row in self.rows for cell in row[1:])
+        self.sound = not self.broken and all(len(row) <= self.width for row in self.rows)
 
 
 def named_delimiter(name: str) -> str:
@@ -75,26 +67,22 @@ def named_delimiter(name: str) -> str:
 
 def find_delimiter(source: DataSource) -> str:
     """The mark under which the first rows are most regular."""
-    marks = [mark for mark in DELIMITERS if mark in source.head]
+    marks, known = [mark for mark in DELIMITERS if mark in source.head], source.request.known
     if len(marks) < 2:
         return marks[0] if marks else ","
 
     def doubts(mark: str) -> tuple[Any, ...]:
         trial = Trial(Dialect(mark, None), source, _FIRST_ROWS)
-        trial = trial if trial.fits else _quoted(source, mark, _FIRST_ROWS)
-        cells = trial.rows[0] if trial.rows else []
-        named = len(cells) > 1 and any(names.is_among(c.strip("\"'"), known) for c in cells)
-        irregular = trial.misfits / max(len(trial.rows), 1)
-        return trial.width == 1, not named, trial.broken, irregular, mark != "\t", trial.is_prose
+        trial = _quoted(source, mark, _FIRST_ROWS) if trial.misfits else trial
+        first = trial.rows[0] if trial.width > 1 else []
+        named = any(names.is_among(cell.strip("\"'"), known) for cell in first)
+        irregular = trial.misfits / max(len(trial.rows), 1) + trial.broken
+        return trial.width == 1, irregular, not named, mark != "\t", _is_spaced(source, mark)
 
-    known = source.request.known
     (least, best), (next_least, other), *_ = sorted((doubts(mark), mark) for mark in marks)
-    if least == next_least and source.labelled and _quoted(source, best, _FIRST_ROWS).fits:
-        raise Question(
-            f"its columns could be separated by {best!r} or by {other!r}. "
-            "Say which with --delimiter.",
-            ["--delimiter", DELIMITERS[other]],
-        )
+    if least == next_least and least[:2] == (False, 0) and source.labelled:
+        problem = f"its columns could be separated by {best!r} or by {other!r}."
+        raise Question(f"{problem} Say which with --delimiter.", ["--delimiter", DELIMITERS[other]])
     return best
 
 
@@ -102,41 +90,26 @@ def find_quoting(source: DataSource, delimiter: str) -> Trial:
     if delimiter == "\t":
         plain = Trial(Dialect(delimiter, None), source)
         if not _quotes_its_cells(source, plain.width):
-            return _single_quoted(plain, source) or plain
+            return plain
     return _quoted(source, delimiter)
 
 
 def _quoted(source: DataSource, delimiter: str, most: int | None = None) -> Trial:
-    """Standard quoting, unless the file plainly has another kind."""
-    standard = Trial(Dialect(delimiter), source, most)
-    if single := _single_quoted(standard, source, most):
-        return single
-    others = []
-    spaced = source.head.lstrip().partition("\n")[0].split(delimiter)[1:]
-    if all(cell.startswith(" ") for cell in spaced or [""]) or (
-        not standard.fits and f'{delimiter} "' in source.head
-    ):
-        others.append(Dialect(delimiter, padded=True))
-    if not standard.fits and '\\"' in source.head:
-        others.append(Dialect(delimiter, escape="\\"))
-    for dialect in others:
-        trial = Trial(dialect, source, most)
-        if not trial.broken and (standard.broken or trial.misfits <= standard.misfits):
-            return trial
-    return standard
+    """Standard quoting, unless the file cannot be read so and can be read otherwise."""
+    all_in_single = f"'{delimiter}'" in source.head.partition("\n")[0]
+    usual = Dialect(delimiter, "'" if all_in_single else '"', padded=_is_spaced(source, delimiter))
+    if (standard := Trial(usual, source, most)).sound:
+        return standard
+    others = [usual._replace(escape="\\"), usual._replace(padded=True)]
+    if f"{delimiter}'" in source.head or "\n'" in f"\n{source.head}":
+        others += [Dialect(delimiter, "'"), Dialect(delimiter, "'", "\\")]
+    trials = (Trial(dialect, source, most) for dialect in others)
+    return next((trial for trial in trials if trial.sound), standard)
 
 
-def _single_quoted(usual: Trial, source: DataSource, most: int | None = None) -> Trial | None:
-    """An apostrophe is a quote only if most rows are so quoted, or the file fails otherwise."""
-    opened = sum(any(cell.startswith("'") for cell in row) for row in usual.rows[:_FIRST_ROWS])
-    mostly = 2 * opened > len(usual.rows[:_FIRST_ROWS])
-    overflows = usual.broken or any(len(row) > usual.width for row in usual.rows)
-    if mostly or ("'" in source.head and (overflows or (opened > 1 and usual.misfits))):
-        for escape in None, "\\":
-            trial = Trial(Dialect(usual.dialect.delimiter, "'", escape), source, most)
-            if trial.fits or (mostly and not trial.broken):
-                return trial
-    return None
+def _is_spaced(source: DataSource, delimiter: str) -> bool:
+    first = source.head.lstrip().partition("\n")[0]
+    return first.count(delimiter) == first.count(f"{delimiter} ") > 0
 
 
 def _quotes_its_cells(source: DataSource, width: int) -> bool:

@@ -22,6 +22,7 @@ _ABOUT = re.compile(
     r"|(LICEN[CS]E|CITATION|README)\b.*"
 )
 SPLIT = re.compile(r"train(?:ing)?|test(?:ing)?|dev|val(?:id(?:ation)?)?", re.IGNORECASE)
+_LABELS = re.compile(r"(?<![a-z])labels?(?![a-z])", re.IGNORECASE)
 _PART = re.compile(r"(.*[-_.])?(part|chunk|shard)[-_.]?\d+.*|.*\d+-of-\d+.*", re.IGNORECASE)
 _TABLE = re.compile(
     r".*\.(csv|tsv|tab|json|jsonl|ndjson|xls[xmb]?|ods|parquet|arff|gz|bz2|xz|zip)", re.IGNORECASE
@@ -84,7 +85,8 @@ class Folder:
         tables = [member for member in self.members if _TABLE.fullmatch(member.name)]
         mostly_tables = 2 * len(tables) > len(self.members)
         splits = [tuple(filter(SPLIT.fullmatch, re.split(r"[\W_]", top))) for top in self.tops]
-        split_up = len(set(filter(None, splits))) > max(1, len(set(splits)) / 2)
+        found = set(filter(None, splits))
+        split_up = len(found) > 1 and (all(splits) or "train" in str(found).lower())
         if split_up and (self.request.labelled or self.nested or mostly_tables):
             raise self._which("it holds several data sets.")
         if not mostly_tables and (self.nested or not self.request.labelled):
@@ -158,29 +160,27 @@ class Folder:
 
     def _paired(self, heads: list[bytes]) -> DataTable | None:
         """A file of texts and a file of their labels, line by line."""
-        labelling = [
-            _holds_labels(m.name, head) for m, head in zip(self.members, heads, strict=False)
-        ]
-        if not any(labelling) or all(labelling):
-            return None
+        named = [at for at, member in enumerate(self.members) if _LABELS.search(member.name)]
         if len(self.members) != 2:
-            raise self._which(f"{self.tops[labelling.index(True)]} holds labels, but whose?")
-        texts, labels = self.members[::-1] if labelling[0] else self.members
-
-        def rows() -> Iterator[Row]:
-            cells = list(self._lines(labels))
-            count = 0
-            for count, text in enumerate(self._lines(texts), 1):
-                yield text, cells[count - 1] if count <= len(cells) else None
-            if count != len(cells):
-                raise InputError(
-                    f"{texts.name} has {count:,} lines and {labels.name} has {len(cells):,}, "
-                    "so they cannot be paired as texts and labels."
-                )
-
-        return DataTable.of_rows(
-            "texts and labels by line", ["text", "label"], rows(), notes=self.notes
-        )
+            if named:
+                raise self._which(f"{self.tops[named[0]]} holds labels, but of which texts?")
+            return None
+        places = named or [at for at, head in enumerate(heads) if _few_short_lines(head)]
+        if len(places) != 1:
+            return None
+        texts, labels = self.members[1 - places[0]], self.members[places[0]]
+        cells = list(self._lines(labels))
+        count = sum(1 for _ in self._lines(texts))
+        if len(cells) >= count and not any(cells[count:]):
+            rows = zip(self._lines(texts), cells, strict=False)
+            format = "texts and labels by line"
+            return DataTable.of_rows(format, ["text", "label"], rows, notes=self.notes)
+        if named:
+            raise InputError(
+                f"{texts.name} has {count:,} lines and {labels.name} has {len(cells):,}, "
+                "so they cannot be paired as texts and labels."
+            )
+        return None
 
     def _file_per_class(self) -> DataTable:
         def rows() -> Iterator[Row]:
@@ -260,11 +260,9 @@ def _has_its_own_labels(head: bytes) -> bool:
     return bool(lines) and all(b"\t" in line.strip() or b"__label__" in line for line in lines)
 
 
-def _holds_labels(name: str, head: bytes) -> bool:
+def _few_short_lines(head: bytes) -> bool:
     lines = head.splitlines()
-    words = len(head.split()) / max(len(lines), 1)
-    named = not {"label", "labels", "y"}.isdisjoint(re.split(r"[\W_]", name.lower()))
-    return 0 < words < 4 and (named or 5 * len(set(lines)) <= len(lines))
+    return 0 < len(head.split()) < 4 * len(lines) and 3 * len(set(lines)) <= len(lines)
 
 
 def _some(names: list[str]) -> str:
