@@ -15,17 +15,21 @@ from measuring import TCLF, process
 # `data` (the folder of corpora), `scratch` (an empty folder) and `first` (--first, or None).
 PARTS = {
     "grid": "grid.run",
-    "start-up": "grid.start_up",
-    "tuning": "grid.tuning",
+    "grid-usual": "grid.usual",
+    "all-schemes": "commands.all_schemes",
+    "tuning": "commands.tuning",
+    "start-up": "commands.start_up",
     "counting": "counting.run",
     "reading": "reading.run",
     "formats": "reading.formats",
     "models": "models.run",
     "predict": "predicting.run",
     "serve": "serving.run",
-    "growth": "growth.run",
+    "growth": "growth.texts",
+    "growth-classes": "growth.classes",
     "corners": "corners.run",
-    "accuracy": "models.accuracy",
+    "auto": "models.auto",
+    "accuracy": "models.other_accuracies",
     "size": "shipping.sizes",
     "fasttext-size": "shipping.quantised_fasttext",
     "export": "shipping.export",
@@ -65,6 +69,14 @@ def run_part(part, **offered):
         return function(**{key: value for key, value in offered.items() if key in wanted})
 
 
+def warm_up(bytecode):
+    """Compile kernels and bytecode before anything is timed, as in any run but the first."""
+    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):  # Installed packages may then have none.
+        os.environ["PYTHONPYCACHEPREFIX"] = bytecode
+    process(*TCLF, "compare", "--classifiers", "linear-svm,logistic,multinomial-nb")
+    process(*PEERS, "--help")
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python tests/benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
@@ -78,9 +90,8 @@ def main():
     parser.add_argument("--first", type=Path, help="the tclf command of release 0.1.0, to race")
     arguments = parser.parse_args()
 
-    # Compiled before anything is timed, as in any run but the first.
-    process(*TCLF, "compare", "--classifiers", "linear-svm,logistic,multinomial-nb")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as bytecode:
+        warm_up(bytecode)
         data = gather(arguments.data, Path(folder), arguments.fetch)
         for part in arguments.only:
             try:

@@ -11,9 +11,9 @@ import tclf
 
 WORDS = {"token_pattern": r"\w+"}
 CASES = [
-    ("words", "word", WORDS, 10),
-    ("word 1-2-grams", "word:ngrams=1-2", WORDS | {"ngram_range": (1, 2)}, 8),
-    ("character 2-5-grams", "char", {"analyzer": "char", "ngram_range": (2, 5)}, 8),
+    ("words", "word", WORDS),
+    ("word 1-2-grams", "word:ngrams=1-2", WORDS | {"ngram_range": (1, 2)}),
+    ("character 2-5-grams", "char", {"analyzer": "char", "ngram_range": (2, 5)}),
 ]
 
 
@@ -21,11 +21,9 @@ def run(data: Path) -> list[dict]:
     with gzip.open(data / "imdb" / "train.jsonl.gz") as file:
         texts = [json.loads(line)["text"] for line in file]
     rows = []
-    for case, tokenizer, settings, target in CASES:
+    for case, tokenizer, settings in CASES:
         tclf.count_terms(["Compiled before it is timed, as in any run but the first…"], tokenizer)
         ours = best_seconds(tclf.count_terms, texts, tokenizer)
         peer = best_seconds(CountVectorizer(**settings).fit_transform, texts)
-        rows.append(
-            {"case": case, "tclf s": ours, "peer s": peer, "ratio": peer / ours, "target": target}
-        )
+        rows.append({"case": case, "tclf s": ours, "peer s": peer, "ratio": peer / ours})
     return rows

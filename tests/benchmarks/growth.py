@@ -24,25 +24,31 @@ def write_corpus(path, documents, classes, terms):
             file.writelines(f"{' '.join(row)},c{label}\n" for row, label in rows)
 
 
-def run(scratch):
+def measure(path, case, *options):
+    measured = process(*TCLF, "compare", path, *options, "--format", "json")
+    return {
+        "case": case,
+        "terms": round(json.loads(measured.output)["results"][0]["terms"]),
+        "seconds": measured.seconds,
+        "peak MB": round(measured.peak_mb),
+    }
+
+
+def texts(scratch):
     rows, path = [], scratch / "generated.csv"
-    for documents, classes, terms, options in [
-        (100_000, 4, 500_000, ["--schemes", SCHEMES, "--folds", 3]),
-        (1_000_000, 4, 500_000, ["--schemes", SCHEMES, "--folds", 3]),
-        (100_000, 1000, 900_000, ["--schemes", "tf-rf", "--holdout", 0.2]),
-        (100_000, 1000, 900_000, ["--schemes", "tf-rf:pooling=per-class", "--holdout", 0.2]),
-    ]:
-        write_corpus(path, documents, classes, terms)
-        measured = process(*TCLF, "compare", path, *options, "--format", "json")
-        results = json.loads(measured.output)["results"]
-        rows.append(
-            {
-                "case": f"{documents:,} texts, {classes:,} classes",
-                "schemes": options[1].replace(SCHEMES, "five"),
-                "terms": round(results[0]["terms"]),
-                "seconds": measured.seconds,
-                "peak MB": round(measured.peak_mb),
-            }
-        )
+    options = "--schemes", SCHEMES, "--folds", 3
+    write_corpus(path, 10_000, 4, 500_000)
+    measure(path, "to compile what a large vocabulary needs", *options)
+    for documents in 100_000, 1_000_000:
+        write_corpus(path, documents, 4, 500_000)
+        rows.append(measure(path, f"{documents:,} texts, 4 classes, five schemes", *options))
     rows[1]["x 100,000"] = rows[1]["seconds"] / rows[0]["seconds"]
     return rows
+
+
+def classes(scratch):
+    write_corpus(path := scratch / "generated.csv", 100_000, 1000, 900_000)
+    return [
+        measure(path, f"100,000 texts, 1,000 classes, {name}", "--schemes", name, "--holdout", 0.2)
+        for name in ("tf-rf", "tf-rf:pooling=per-class")
+    ]

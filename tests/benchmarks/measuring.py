@@ -1,8 +1,8 @@
 """Timing calls and whole processes."""
 
-import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -31,21 +31,25 @@ def best_seconds(call, *arguments, runs=3, budget=10):
     return min(times)
 
 
+def watch_memory(running, peaks, ended):
+    while not ended.wait(0.05):
+        with suppress(psutil.Error):
+            family = [running, *running.children(recursive=True)]
+            peaks.append(sum(member.memory_info().rss for member in family))
+
+
 def process(*command, env=None):
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        began, peak = time.perf_counter(), 0
+        began, peaks, ended = time.perf_counter(), [0], threading.Event()
         running = psutil.Popen(list(map(str, command)), stdout=out, stderr=err, env=env)
-        while running.poll() is None:
-            with suppress(psutil.Error):
-                family = [running, *running.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            with suppress(psutil.TimeoutExpired, subprocess.TimeoutExpired):
-                running.wait(0.05)
+        threading.Thread(target=watch_memory, args=(running, peaks, ended), daemon=True).start()
+        running.wait()
         seconds = time.perf_counter() - began
+        ended.set()
         out.seek(0), err.seek(0)
         if running.returncode:
             raise RuntimeError(f"{command} failed: {err.read()[-2000:]}")
-        return Measured(seconds, peak / 2**20, out.read())
+        return Measured(seconds, max(peaks) / 2**20, out.read())
 
 
 def best_process(*command, budget=20):

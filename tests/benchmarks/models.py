@@ -1,6 +1,7 @@
 """Trained models beside fastText and scikit-learn, on the standard splits."""
 
 import json
+from functools import cache
 
 import numpy as np
 import peers
@@ -9,17 +10,10 @@ from measuring import PEERS, TCLF, best_seconds, process
 
 import tclf
 
-TARGETS = {
-    "20ng": 88.0,
-    "ohsumed": 72.5,
-    "r8": 97.9,
-    "r52": 95.5,
-    "banking77": 92.0,
-    "trec6": 91.5,
-    "imdb": 92.0,
-    "cls_fr_books": 89.5,
-    "th_wisesight": 73.0,
-}
+NINE_CORPORA = (
+    *("20ng", "ohsumed", "r8", "r52", "banking77"),
+    *("trec6", "imdb", "cls_fr_books", "th_wisesight"),
+)
 
 
 def splits(data, name):
@@ -30,59 +24,72 @@ def evaluate(model, test):
     return json.loads(process(*TCLF, "evaluate", model, test, "--format", "json").output)
 
 
-def run(data, scratch):
+@cache
+def peer(job, data, name):
+    """Run once, however many parts want it."""
+    return json.loads(process(*PEERS, job, *splits(data, name)).output)
+
+
+@cache
+def trained(data, name, *options):
+    """The model's path, and the run that made it. `data` is the benchmarks' own folder."""
+    model = data / f"{name}{''.join(options)}.tclf"
+    return model, process(*TCLF, "train", splits(data, name)[0], *options, "-o", model)
+
+
+def run(data):
     """From a list of strings to labels, on both sides."""
     rows = []
     for name in at_hand(data, ["imdb", "banking77"]):
-        train, test = splits(data, name)
-        learned, texts = peers.read(str(train)), peers.read(str(test))[0]
-        theirs = len(texts) / best_seconds(peers.fit_fasttext(*learned), texts)
-        for settings, target in ({"ngrams": "1-2"}, 5), ({"auto": True}, 1):
-            tclf.TextClassifier(**settings).fit(*learned).save(scratch / "model")
-            model = tclf.load(scratch / "model")
+        test = splits(data, name)[1]
+        texts, theirs = peers.read(str(test))[0], peer("fasttext", data, name)["texts_per_s"]
+        for options in ["--ngrams", "1-2"], ["--auto"]:
+            path = trained(data, name, *options)[0]
+            model = tclf.load(path)
             ours = len(texts) / best_seconds(model.predict, texts)
-            alone = [best_seconds(model.predict, [text], runs=1) for text in texts[:500]]
+            alone = [best_seconds(model.predict, [text], runs=1) for text in texts[:300]]
             rows.append(
                 {
-                    "case": f"{name}, {'--auto' if 'auto' in settings else 'word 1-2-grams'}",
+                    "case": f"{name}, {' '.join(options)}",
                     "tclf texts/s": ours,
                     "fastText texts/s": theirs,
                     "ratio": ours / theirs,
-                    "target": target,
                     "one text, ms": 1000 * np.median(alone),
-                    "calibration error": evaluate(scratch / "model", test)["calibration_error"],
+                    "calibration error": evaluate(path, test)["calibration_error"],
                 }
             )
     return rows
 
 
-def accuracy(data, scratch):
+def auto(data, scratch):
     """Ours is the time of the whole `train` command; fastText's is that of its fit alone."""
-    rows, model = [], scratch / "model"
-    process(*TCLF, "train", "--auto", "-o", model)
-    for name, target in TARGETS.items():
-        train, test = splits(data, name)
-        fasttext, sklearn = (
-            json.loads(process(*PEERS, job, train, test).output) for job in ("fasttext", "sklearn")
-        )
-        trained = process(*TCLF, "train", train, "--auto", "-o", model)
+    process(*TCLF, "train", "--auto", "-o", scratch / "model")
+    rows = []
+    for name in at_hand(data, NINE_CORPORA):
+        (model, run), fasttext = trained(data, name, "--auto"), peer("fasttext", data, name)
         rows.append(
             {
                 "corpus": name,
                 "fastText": 100 * fasttext["accuracy"],
-                "scikit-learn": 100 * sklearn["accuracy"],
-                "--auto": 100 * evaluate(model, test)["metrics"]["accuracy"],
-                "target": target,
+                "--auto": 100 * evaluate(model, splits(data, name)[1])["metrics"]["accuracy"],
                 "its estimate": 100 * tclf.load(model).model_.about.estimate.metrics["accuracy"],
-                "tclf s": trained.seconds,
+                "tclf s": run.seconds,
                 "fastText s": fasttext["fit_s"],
-                "tclf MB": round(trained.peak_mb),
-                "model MB": round(model.stat().st_size / 2**20),
+                "tclf MB": round(run.peak_mb),
+                "model MB": model.stat().st_size / 2**20,
             }
         )
-    rows.append({"corpus": "sum"} | {k: sum(r[k] for r in rows) for k in ("tclf s", "fastText s")})
-    train, test = splits(data, "reuters_modapte")
-    trained = process(*TCLF, "train", train, "--auto", "-o", model)
-    micro = 100 * evaluate(model, test)["metrics"]["micro-f1"]
-    last = {"--auto": micro, "target": 87.0, "tclf s": trained.seconds}
-    return [*rows, {"corpus": "reuters_modapte, micro-F1"} | last]
+    ours, theirs = (sum(row[key] for row in rows) for key in ("tclf s", "fastText s"))
+    return [*rows, {"corpus": "sum", "tclf s": ours, "fastText s": theirs, "ratio": theirs / ours}]
+
+
+def other_accuracies(data):
+    """scikit-learn on the nine corpora, and `--auto` on one that is multi-label."""
+    rows = [
+        {"case": f"{name}, scikit-learn", "score": 100 * peer("sklearn", data, name)["accuracy"]}
+        for name in at_hand(data, NINE_CORPORA)
+    ]
+    for name in at_hand(data, ["reuters_modapte"]):
+        metrics = evaluate(trained(data, name, "--auto")[0], splits(data, name)[1])["metrics"]
+        rows.append({"case": f"{name}, --auto, micro-F1", "score": 100 * metrics["micro-f1"]})
+    return rows

@@ -6,7 +6,7 @@ import venv
 
 from corpora import at_hand
 from measuring import PEERS, TCLF, best_seconds, process
-from models import TARGETS, evaluate, splits
+from models import NINE_CORPORA, evaluate, splits
 
 SIZES = {"exact": ["--max-size", 1000], "default": [], "2 MB": ["--max-size", 2]}
 LABELS = """
@@ -23,7 +23,7 @@ print(json.dumps({"answers": answers, "rate": len(texts) / (time.perf_counter() 
 def sizes(data, scratch):
     """Each default model is also exported, and must then give `tclf predict`'s very answers."""
     rows = []
-    for name in at_hand(data, list(TARGETS)):
+    for name in at_hand(data, list(NINE_CORPORA)):
         (train, test), row = splits(data, name), {"corpus": name}
         for size, options in SIZES.items():
             process(*TCLF, "train", train, "--auto", *options, "-o", model := scratch / size)
@@ -41,7 +41,7 @@ def sizes(data, scratch):
 
 def quantised_fasttext(data):
     rows = []
-    for name in at_hand(data, list(TARGETS)):
+    for name in at_hand(data, list(NINE_CORPORA)):
         found = json.loads(process(*PEERS, "fasttext-quantised", *splits(data, name)).output)
         rows.append({"corpus": name, "MB": found["mb"], "accuracy": 100 * found["accuracy"]})
     return rows
