@@ -9,7 +9,7 @@ from inspect import signature
 from pathlib import Path
 
 from corpora import gather
-from measuring import TCLF, process
+from measuring import PEERS, TCLF, process
 
 # A part is a function that returns its table as a list of dicts. It gets what it names among
 # `data` (the folder of corpora), `scratch` (an empty folder) and `first` (--first, or None).
