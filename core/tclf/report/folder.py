@@ -17,8 +17,9 @@ from tclf.workflows.results import Results
 from tclf.workflows.results_file import FORMAT_VERSION, SPLIT_FACTS
 
 _NAMES = re.compile(
-    r"results\.(json|csv)|tables\.(md|tex)|report\.html|predictions(-\d+)?\.csv(\.gz)?"
-    r"|(intervals|features|thresholds|ranks)(-\d+)?\.(pdf|png)"
+    r"results\.(json|csv)|tables\.(md|tex)|report\.(html|tex)|predictions(-\d+)?\.csv(\.gz)?"
+    r"|(study-\w+-)?(intervals|features|thresholds|ranks|costs|curves|parameter-\w+)(-\d+)?"
+    r"\.(pdf|png)"
     rf"|rerun\.toml|{COPIED_PLUGINS}/.*\.py",
     re.IGNORECASE,
 )
@@ -87,7 +88,7 @@ def _replace_files(comparison: Results, folder: Path) -> None:
 def _contents(
     comparison: Results, folder: Path
 ) -> Iterator[tuple[str, bytes | Callable[[BinaryIO], None]]]:
-    from tclf.report import figures, page, predictions, rerun
+    from tclf.report import figures, manuscript, page, predictions, rerun
     from tclf.report.formats import render_comparison, to_json
 
     yield "results.json", f"{to_json(_results(comparison))}\n".encode()
@@ -108,9 +109,9 @@ def _contents(
         yield name, partial(predictions.write, result, packed)
     pictures = figures.draw(comparison)
     for picture in pictures:
-        stem = picture.name + (suffix[picture.result] if picture.result else "")
-        yield f"{stem}.png", picture.png
-        yield f"{stem}.pdf", picture.pdf
+        yield f"{picture.name}.png", picture.png
+        yield f"{picture.name}.pdf", picture.pdf
+    yield "report.tex", manuscript.render_manuscript(comparison, pictures).encode()
     yield "report.html", page.render_page(comparison, pictures).encode()
 
 

@@ -2,21 +2,17 @@
 
 import json
 import math
-import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from tclf.report.grids import SWEEPS, grids
-from tclf.report.leaderboard import leaderboard, standings
+from tclf.report.layout import Block, printed_blocks
 from tclf.report.papers.tables import render_paper
 from tclf.report.tables import Table, paragraph, render
 from tclf.report.verdict import corpus_verdict, overall_verdict
-from tclf.workflows.results import CorpusResult, Results, varying
+from tclf.workflows.results import Results
 
-_LONGEST_LIST = 60
-_LEADERS_LISTED = 15
 _MOST_FLOATS = 16
 
 
@@ -30,9 +26,13 @@ def render_comparison(comparison: Results, format: str) -> str:
         return render(Table(columns, [list(map(row.get, columns)) for row in records]), format)
     if comparison.paper:
         return render_paper(comparison.paper, comparison, format)
+    return render_blocks(printed_blocks(comparison, format), format)
+
+
+def render_blocks(blocks: Iterable[Block], format: str) -> str:
     text = "\n\n".join(
         render(block, format) if isinstance(block, Table) else paragraph(block, format)
-        for block in _blocks(comparison, format)
+        for block in blocks
     )
     return _with_page_breaks(text) if format == "latex" else text
 
@@ -76,8 +76,14 @@ def _plain(value: Any) -> Any:
 
 
 def flat_records(comparison: Results) -> list[dict[str, Any]]:
-    """With a key for each metric, and for each class's F1."""
-    return [_flat(record) for record in comparison.to_records()]
+    """With a key for each metric, and for each class's scores. Studies' rows come last."""
+    records = [_flat(record) for record in comparison.to_records()]
+    if not comparison.studies:
+        return records
+    records = [record | {"study": None} for record in records]
+    for name, study in comparison.studies.items():
+        records += [record | {"study": name} for record in flat_records(study)]
+    return records
 
 
 def _flat(record: dict[str, Any]) -> dict[str, Any]:
@@ -86,7 +92,8 @@ def _flat(record: dict[str, Any]) -> dict[str, Any]:
         if key == "metrics":
             flat |= value
         elif key == "classes":
-            flat |= {f"f1:{scores['label']}": scores["f1"] for scores in value}
+            for measure in ("f1", "precision", "recall"):
+                flat |= {f"{measure}:{scores['label']}": scores[measure] for scores in value}
         elif key == "interval":
             flat["interval_low"], flat["interval_high"] = value or (None, None)
         elif isinstance(value, list | dict):
@@ -102,32 +109,3 @@ def _with_page_breaks(latex: str) -> str:
     for at in range(_MOST_FLOATS, len(parts) - 1, _MOST_FLOATS):
         parts[at] += "\\clearpage\n"
     return r"\begin{table}".join(parts)
-
-
-def _blocks(comparison: Results, format: str) -> Iterator[Table | str]:
-    for result in comparison.corpora:
-        yield from _tables(comparison, result, format)
-        yield corpus_verdict(result, comparison.experiment).text(format)
-    if comparison.ranking:
-        yield standings(comparison.ranking, comparison.experiment, format)
-        yield overall_verdict(comparison).text(format)
-
-
-def _tables(comparison: Results, result: CorpusResult, format: str) -> Iterator[Table]:
-    board = leaderboard(result, comparison.experiment, format)
-    metric, fields = comparison.experiment.metric, varying(result.rows)
-    width = shutil.get_terminal_size().columns
-    if format != "table":
-        for axis in SWEEPS:
-            if axis in fields:
-                yield from grids(result, metric, axis, format, width)
-        yield board
-        return
-    # A long list becomes grids, which hold every score, and then the leaders in full. A threshold
-    # sweep stays a list, since its point is the terms and time of each row.
-    axes = [name for name in ("features", "classifier", "tokenizer") if name in fields]
-    if len(board.rows) > _LONGEST_LIST and axes and "threshold" not in fields:
-        yield from grids(result, metric, axes[0], format, width)
-        board.title += f"; the best {_LEADERS_LISTED} of {len(board.rows):,}"
-        board.rows = board.rows[:_LEADERS_LISTED]
-    yield board

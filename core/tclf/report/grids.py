@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tclf.report.leaderboard import legend, mark, setting
+from tclf.report.leaderboard import legend, marks, setting
 from tclf.report.tables import Shown, Table, even_parts, percent
 from tclf.workflows.results import CorpusResult, Row, varying
 
@@ -13,8 +13,10 @@ _SCHEMES_ACROSS_A_PAGE = 8
 def panels(rows: Sequence[Row], axis: str) -> dict[str, list[Row]]:
     """Groups, by title, within which only the scheme and `axis` vary.
 
-    A row that keeps every term has no selector, and ends the sweep of each.
+    A row that keeps every term has no selector, and ends the sweep of each. Rows that have no
+    terms, such as an encoder's, are in none.
     """
+    rows = [row for row in rows if row.tokenizer]
     fields = [name for name in varying(rows) if name not in ("scheme", axis)]
     groups: dict[str, list[Row]] = {}
     for row in rows:
@@ -22,24 +24,23 @@ def panels(rows: Sequence[Row], axis: str) -> dict[str, list[Row]]:
             groups.setdefault(row.describe(fields), []).append(row)
     if axis in SWEEPS:
         whole = [row for row in rows if row.features is None and row.threshold is None]
+        apart = [name for name in fields if name not in ("selector", *SWEEPS)]
         for group in groups.values():
-            shared = group[0].tokenizer, group[0].classifier
-            ends = [row for row in whole if (row.tokenizer, row.classifier) == shared]
-            selected = [row for row in ends if row.selector in (None, group[0].selector)]
-            group.extend(selected)
+            ends = [row for row in whole if row.describe(apart) == group[0].describe(apart)]
+            group.extend(row for row in ends if row.selector in (None, group[0].selector))
     return groups
 
 
 def grids(result: CorpusResult, metric: str, axis: str, format: str, width: int) -> Iterator[Table]:
     """With schemes across a page but down a terminal, cut into tables that fit `width`."""
-    ranked = result.ranked(metric)
+    ranked, marked = result.ranked(metric), marks(result, metric)
     order = list(
         dict.fromkeys(row.scheme for row in (ranked if format == "table" else result.rows))
     )
     for title, rows in panels(result.rows, axis).items():
         steps = list(dict.fromkeys(_step(row, axis) for row in rows))
         scores = {
-            (row.scheme, _step(row, axis)): percent(row.score(metric), mark(row, ranked[0]))
+            (row.scheme, _step(row, axis)): percent(row.score(metric), marked[row])
             for row in rows
             if row.status == "ok"
         }

@@ -1,4 +1,4 @@
-"""What each figure shows. With many schemes, the leaders get colours and the rest stay grey."""
+"""Figures of a ranking, and of the papers' sweeps over the terms kept."""
 
 from itertools import pairwise, product
 from typing import TYPE_CHECKING, Any
@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from tclf.base.escaping import shorten
 from tclf.report.grids import panels
-from tclf.report.leaderboard import mark
+from tclf.report.leaderboard import marks
+from tclf.report.methods import at_largest_size
+from tclf.report.styles import COLOURS, GREY, MOST_PANELS, add_legend, level, line_styles
 from tclf.report.verdict import row_name
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.results import CorpusResult, Row, baseline_rows, varying
@@ -19,23 +20,17 @@ from tclf.workflows.results import CorpusResult, Row, baseline_rows, varying
 if TYPE_CHECKING:
     from tclf.workflows.results import Ranking
 
-# Mostly Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7f3c8d"]
-_SPARE_COLOURS = ["#8c6d31", "#a6c100", "#e7298a"]
-_MARKERS = "os^DvPX<>*"
-_GREY = {"color": "#c8c8c8", "linewidth": 0.7, "marker": ".", "markersize": 2, "zorder": 2}
 _MARKS = {"best": ("best", "#d55e00"), "tied": ("tied with it", "#0072b2"), None: ("worse", "#888")}
 _MOST_NAMES = 50
-_MOST_PANELS = 12
 
 
 def intervals(result: CorpusResult, experiment: Experiment) -> Figure:
-    ranked, fields = result.ranked(experiment.metric), varying(result.rows)
-    rows = ranked[:_MOST_NAMES]
+    ranked = at_largest_size(result, experiment.metric)
+    rows, fields, marked = ranked[:_MOST_NAMES], varying(ranked), marks(result, experiment.metric)
     figure = Figure((7, 1.3 + 0.17 * len(rows)), layout="constrained")
     axes = figure.subplots()
     for kind, (label, colour) in _MARKS.items():
-        if places := [at for at, row in enumerate(rows) if mark(row, rows[0]) == kind]:
+        if places := [at for at, row in enumerate(rows) if marked[row] == kind]:
             scores = [100 * rows[at].score(experiment.metric) for at in places]
             ends = 100 * np.array([rows[at].interval for at in places], float)
             axes.hlines(places, ends[:, 0], ends[:, 1], colour, linewidth=1.2)
@@ -52,7 +47,7 @@ def sweep(result: CorpusResult, experiment: Experiment, axis: str) -> Figure:
     """Score against feature count, or score and terms kept against threshold."""
     ranked, metric = result.ranked(experiment.metric), experiment.metric
     every = panels([row for row in result.rows if row.status == "ok"], axis)
-    groups = list(every.items())[:_MOST_PANELS]
+    groups = list(every.items())[:MOST_PANELS]
     measures: dict[str, Any] = {f"{metric} (%)": lambda row: 100 * row.score(metric)}
     if axis == "threshold":
         measures["terms kept"] = lambda row: row.terms
@@ -60,7 +55,10 @@ def sweep(result: CorpusResult, experiment: Experiment, axis: str) -> Figure:
     across = min(count, 2)
     down = -(-count // across)
     figure = Figure((2.5 + 4 * across, 0.6 + 3.1 * down), layout="constrained")
-    styles = _styles(ranked, experiment)
+    baseline = next(iter(baseline_rows(ranked, experiment)), None)
+    styles = line_styles([row.scheme for row in ranked], baseline.scheme if baseline else None)
+    termless = [row for row in at_largest_size(result, metric) if not row.tokenizer]
+    styles |= {row.scheme: level(styles[row.scheme]) for row in termless if row.scheme in styles}
     firsts: dict[str, Axes] = {}
     for slot, ((title, rows), label) in enumerate(product(groups, measures), 1):
         axes = figure.add_subplot(down, across, slot, sharey=firsts.get(label))
@@ -69,13 +67,10 @@ def sweep(result: CorpusResult, experiment: Experiment, axis: str) -> Figure:
             axes.set_yscale("symlog", linthresh=1)
             axes.yaxis.set_major_formatter("{x:,.0f}")
         _lines(axes, rows, axis, measures[label], styles)
+        for row in termless if label != "terms kept" else ():
+            axes.axhline(100 * row.score(metric), **level(styles.get(row.scheme, GREY)))
         axes.set(title=shorten(title, 60), ylabel=label, xlabel=axis)
-    keys = [(shorten(scheme, 28), style) for scheme, style in styles.items()]
-    if others := len({row.scheme for row in ranked}) - len(styles):
-        keys.append((f"{others} more", _GREY))
-    handles = [Line2D([], [], **style) for _, style in keys]
-    # The space keeps Matplotlib from hiding a name that starts with an underscore.
-    figure.legend(handles, [f" {name}" for name, _ in keys], loc="outside right center")
+    add_legend(figure, styles, [row.scheme for row in ranked], loc="outside right center")
     part = f" ({len(groups)} of {len(every)} panels)" if len(groups) < len(every) else ""
     figure.suptitle(shorten(result.name, 60) + part)
     return figure
@@ -102,9 +97,9 @@ def critical_difference(ranking: "Ranking") -> Figure:
         axes.plot([rank, rank, edge], [0, depth, depth], color="#888", linewidth=0.7, clip_on=False)
         name = f"  {shorten(row_name(standing.rows[0], fields), 44)}  {rank:.2f}  "
         axes.text(edge, depth, name, ha="right" if left else "left", va="center", size=8)
-    for level, (first, last) in enumerate(bars):
-        depths = [0.5 + 0.45 * level] * 2
-        axes.plot(ranks[[first, last]], depths, color=_COLOURS[0], linewidth=2.5, clip_on=False)
+    for step, (first, last) in enumerate(bars):
+        depths = [0.5 + 0.45 * step] * 2
+        axes.plot(ranks[[first, last]], depths, color=COLOURS[0], linewidth=2.5, clip_on=False)
     axes.set(xlim=(low, high), ylim=(top + half, 0), yticks=[])
     axes.xaxis.set(ticks_position="top", major_locator=MaxNLocator(integer=True))
     axes.spines[:].set_visible(False)
@@ -122,19 +117,6 @@ def _cut_short(shown: list[Any], every: list[Any]) -> str:
     return f" (the best {len(shown)} of {len(every):,})" if len(shown) < len(every) else ""
 
 
-def _styles(ranked: list[Row], experiment: Experiment) -> dict[str, dict[str, Any]]:
-    baseline = next(iter(baseline_rows(ranked, experiment)), None)
-    dashed = {baseline.scheme: {"color": "black", "linestyle": "--"}} if baseline else {}
-    schemes = dict.fromkeys(row.scheme for row in ranked if row.scheme not in dashed)
-    colours = _COLOURS + _SPARE_COLOURS * (len(schemes) <= len(_MARKERS))
-    styles: dict[str, dict[str, Any]] = {
-        scheme: {"color": colour, "marker": marker}
-        for scheme, colour, marker in zip(schemes, colours, _MARKERS, strict=False)
-    }
-    usual = {"linewidth": 1.3, "marker": ".", "markersize": 4, "zorder": 3}
-    return {scheme: usual | style for scheme, style in (styles | dashed).items()}
-
-
 def _lines(axes: Axes, rows: list[Row], axis: str, measure: Any, styles: dict[str, Any]) -> None:
     """Steps are evenly spaced, as in the papers. Keeping every term is the step at one end."""
     steps: list[Any] = sorted({getattr(row, axis) for row in rows} - {None})
@@ -148,7 +130,7 @@ def _lines(axes: Axes, rows: list[Row], axis: str, measure: Any, styles: dict[st
         line = lines.setdefault(row.scheme, np.full(len(steps), np.nan))
         line[steps.index(getattr(row, axis))] = measure(row)
     for scheme, line in lines.items():
-        axes.plot(line, **styles.get(scheme, _GREY))
+        axes.plot(line, **styles.get(scheme, GREY))
     every = -(-len(steps) // 12)
     axes.set_xticks(range(len(steps))[::every], names[::every], rotation=45 * (len(steps) > 7))
     axes.grid()

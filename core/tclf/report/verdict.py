@@ -99,6 +99,12 @@ def points(gap: float) -> str:
     return f"{size:.1f} points" if size >= 0.1 else f"{size:.2f} points"
 
 
+def more_labels_help(curve: Sequence[Row], metric: str) -> bool:
+    """Whether a learning curve still rose in its last step."""
+    *_, fewer, most = curve
+    return most.score(metric) > fewer.score(metric) and _is_significant(most.p_more_texts)
+
+
 def _is_significant(p_value: float | None) -> bool:
     return p_value is not None and p_value <= ALPHA
 
@@ -160,13 +166,14 @@ def _advice(result: CorpusResult, rival: Row, whom: str) -> str:
 def _worth_of_more_labels(result: CorpusResult, leader: Row, metric: str) -> list[str]:
     if leader.p_more_texts is None:
         return []
-    *_, fewer, _ = next(curve for curve in result.curves(metric) if leader in curve)
+    curve = next(curve for curve in result.curves(metric) if leader in curve)
+    fewer = curve[-2]
     gain = leader.score(metric) - fewer.score(metric)
     step = (
         f"from {fewer.describe(['train_size'])} to {leader.describe(['train_size'])}, "
         f"its score {'rose' if gain >= 0 else 'fell'} by {points(gain)}"
     )
-    if gain > 0 and _is_significant(leader.p_more_texts):
+    if more_labels_help(curve, metric):
         return [f"More labels are likely to help: {step}, {p_clause(leader.p_more_texts)}."]
     return [
         f"There is no sign that more labels would help: {step}, {p_clause(leader.p_more_texts)}."

@@ -204,6 +204,8 @@ class CorpusResult:
     """Whether --repeats would give other splits."""
     test_share: float = 1.0
     """A split's test texts for each of its training texts."""
+    train_texts: int = 0
+    """In a split, on average."""
     notes: list[str] = field(default_factory=list)
     provenance: dict[str, Any] = field(default_factory=dict)
     """For results.json: where the data came from, its fingerprint, and its own settings."""
@@ -227,6 +229,7 @@ class CorpusResult:
             repeats=design.repeats,
             can_repeat=experiment.shuffle and not is_fixed,
             test_share=len(trials.rows) / int(trials.train_sizes.sum()),
+            train_texts=round(trials.train_sizes.mean()),
             notes=list(dict.fromkeys([*design.notes(), *corpus.notes])),
             provenance=_provenance(design),
             design=design,

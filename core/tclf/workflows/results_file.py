@@ -8,7 +8,7 @@ from tclf.base.errors import InputError
 from tclf.corpus.decoding import read_text
 
 FORMAT_VERSION = 2
-SPLIT_FACTS = ("protocol", "splits", "repeats", "can_repeat", "test_share")
+SPLIT_FACTS = ("protocol", "splits", "repeats", "can_repeat", "test_share", "train_texts")
 """What a corpus's record says of its splits."""
 
 
@@ -45,5 +45,7 @@ def _from_version_1(content: dict[str, Any]) -> dict[str, Any]:
         is_fixed = "test" in corpus or settings["fold_column"] or not settings["shuffle"]
         corpus["protocol"] = f"{protocol}, {repeats} times" if repeats > 1 else protocol
         corpus["test_share"] = test_share
+        drawn_from = corpus["documents"] + corpus.get("test", {}).get("documents", 0)
+        corpus["train_texts"] = round(drawn_from / (1 + test_share))
         corpus |= {"splits": splits, "repeats": repeats, "can_repeat": not is_fixed}
     return content | {"code": {}, "studies": {}}

@@ -3,22 +3,45 @@
 from collections.abc import Iterable
 
 from tclf.base.escaping import for_latex
-from tclf.report.tables.table import Shown, Table, even_parts, marked
+from tclf.report.tables.table import Markup, Shown, Table, even_parts
 
 _ROWS_ON_A_PAGE = 40
+# The arrows take no room, so that digits stay in line.
+_MARKUP = Markup(
+    for_latex,
+    best=r"\textbf{%s}",
+    tied=r"\underline{%s}",
+    up=r"%s\rlap{$^\uparrow$}",
+    down=r"%s\rlap{$^\downarrow$}",
+)
 
 
 def latex_lines(table: Table, rows: list[list[Shown]], numeric: list[bool]) -> Iterable[str]:
     """Needs booktabs and graphicx. A float cannot break, so a long table becomes several."""
-    caption = for_latex(" ".join([table.title.removesuffix(".") + ".", *table.notes]).lstrip(". "))
+    parts = filter(None, [table.title, *table.notes])
+    caption = for_latex(" ".join(f"{part.removesuffix('.')}." for part in parts))
     for number, part in enumerate(even_parts(rows, _ROWS_ON_A_PAGE)):
         yield r"\begin{table}[htbp]\centering\small"
         if caption:
             yield rf"\caption{{{'Continued.' if number else caption}}}\smallskip"
+        if caption and table.label and not number:
+            yield rf"\label{{tab:{table.label}}}"
         yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
         yield rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in numeric)}}}"
-        yield "\\toprule\n" + " & ".join(map(for_latex, table.columns)) + " \\\\\n\\midrule"
-        for row in part:
-            cells = (marked(cell, for_latex, r"\textbf{%s}", r"\underline{%s}") for cell in row)
-            yield " & ".join(cells) + r" \\"
+        yield r"\toprule"
+        if table.groups:
+            yield from _spanning_lines(table)
+        yield " & ".join(map(for_latex, table.columns)) + " \\\\\n\\midrule"
+        yield from (" & ".join(map(_MARKUP.of, row)) + r" \\" for row in part)
         yield "\\bottomrule\n\\end{tabular}}\n\\end{table}"
+
+
+def _spanning_lines(table: Table) -> Iterable[str]:
+    cells, rules, first = [], [], 1
+    for group, count in table.spans():
+        cells.append(rf"\multicolumn{{{count}}}{{c}}{{{for_latex(group)}}}")
+        if group:
+            rules.append(rf"\cmidrule(lr){{{first}-{first + count - 1}}}")
+        first += count
+    yield " & ".join(cells) + r" \\"
+    yield "".join(rules)

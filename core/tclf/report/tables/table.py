@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import groupby
 from math import ceil
 from typing import Any, Literal
 
@@ -15,6 +16,8 @@ class Shown:
     value: Any
     text: str
     mark: Mark | None = None
+    sign: Literal["up", "down"] | None = None
+    """Where it differs significantly from a baseline."""
 
 
 @dataclass
@@ -25,6 +28,20 @@ class Table:
     rows: list[list[Any]]
     title: str = ""
     notes: list[str] = field(default_factory=list)
+    groups: list[str] = field(default_factory=list)
+    """For each column, the heading that it shares with its neighbours."""
+    label: str = ""
+    """What LaTeX refers to it by, after `tab:`."""
+
+    def headings(self) -> list[str]:
+        """For layouts that have one line of them."""
+        if not self.groups:
+            return self.columns
+        return [" ".join(pair).strip() for pair in zip(self.groups, self.columns, strict=True)]
+
+    def spans(self) -> list[tuple[str, int]]:
+        """Each group, and how many columns it covers."""
+        return [(group, len(list(run))) for group, run in groupby(self.groups)]
 
     def values(self) -> list[list[Any]]:
         """Column by column, as a file holds them."""
@@ -49,8 +66,21 @@ def shown(cell: Any) -> Shown:
     return Shown(cell, "" if cell is None else str(cell))
 
 
-def marked(cell: Shown, escape: Callable[[str], str], best: str, tied: str) -> str:
-    return {"best": best, "tied": tied, None: "%s"}[cell.mark] % escape(cell.text)
+@dataclass(frozen=True)
+class Markup:
+    """Patterns that a layout puts a cell's text in, for each mark and sign."""
+
+    escape: Callable[[str], str]
+    best: str
+    tied: str
+    up: str = "%s↑"
+    down: str = "%s↓"
+
+    def of(self, cell: Shown) -> str:
+        text = self.escape(cell.text)
+        for pattern in filter(None, [cell.mark, cell.sign]):
+            text = getattr(self, pattern) % text
+        return text
 
 
 def even_parts(items: list[Any], most: int) -> list[list[Any]]:

@@ -5,11 +5,12 @@ import textwrap
 from collections.abc import Iterable
 
 from tclf.base.escaping import one_line
-from tclf.report.tables.table import Shown, Table, marked
+from tclf.report.tables.table import Markup, Shown, Table
 
 _LONGEST_WORD = 24
 """A longer word is broken before any shorter one."""
 _NARROWEST_TEXT = 4
+_MARKUP = Markup(one_line, best="*%s", tied="=%s", up="↑%s", down="↓%s")
 _RULE_UNDER_THE_HEAD = "    \n    \n -- \n    \n    \n    \n    \n    \n"
 
 
@@ -28,8 +29,12 @@ def wrap(text: str, width: int | None = None, indent: str = "") -> list[str]:
 def terminal_lines(table: Table, rows: list[list[Shown]], numeric: list[bool]) -> Iterable[str]:
     if table.title:
         yield from [*wrap(table.title), ""]
-    cells = [[marked(cell, one_line, "*%s", "=%s") for cell in row] for row in rows]
-    yield from _drawn(list(map(one_line, table.columns)), cells, numeric)
+    head = list(map(one_line, table.columns))
+    if table.groups:
+        head = [
+            f"{one_line(group)}\n{name}" for group, name in zip(table.groups, head, strict=True)
+        ]
+    yield from _drawn(head, [list(map(_MARKUP.of, row)) for row in rows], numeric)
     if table.notes:
         yield ""
     for note in table.notes:
@@ -42,7 +47,7 @@ def _drawn(head: list[str], rows: list[list[str]], numeric: list[bool]) -> list[
 
     room = shutil.get_terminal_size().columns
     columns = list(zip(head, *rows, strict=True))
-    whole = [max(map(cells.cell_len, column)) for column in columns]
+    whole = [max(map(cells.cell_len, "\n".join(column).split("\n"))) for column in columns]
     words = [max(map(cells.cell_len, " ".join(column).split()), default=1) for column in columns]
     least = [min(width, _LONGEST_WORD) for width in words]
     roomy = sum(least) + 2 * (len(columns) - 1) <= room

@@ -1,0 +1,146 @@
+"""Figures of score against a number: a parameter, the training texts, or the time taken."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tclf.base.escaping import shorten
+from tclf.report.factors import (
+    SCHEME,
+    Factor,
+    Levels,
+    is_number,
+    level_text,
+    levels_of,
+    scheme_name,
+)
+from tclf.report.methods import Method
+from tclf.report.styles import GREY, add_legend, corpus_panels, level, line_styles
+from tclf.report.verdict import row_name
+from tclf.workflows.results import Results, Row, baseline_rows, varying
+
+_MOST_BANDS = 5
+_MOST_TICKS = 8
+_MOST_LABELS = 12
+_DECADES_RATIO = 15
+"""Values whose largest is so many times their least are drawn on a log scale."""
+
+
+class Point(NamedTuple):
+    line: str
+    x: float | None
+    """None for a row that is drawn level across the panel."""
+    row: Row
+
+
+def parameter_sweep(results: Results, methods: Sequence[Method], factor: Factor) -> Figure:
+    levels, points = levels_of([method.example for method in methods]), []
+    for method in methods:
+        own = levels[method.example]
+        x = own[factor] if is_number(own[factor]) else None
+        line = method.name if x is None else _line_name(method.example, own, factor)
+        points += [Point(line, x, row) for row in method.rows.values()]
+    return _trends(results, points, factor.title)
+
+
+def learning_curves(results: Results) -> Figure:
+    axes = [axis for axis in varying(results.rows) if axis != "train_size"]
+    points = [
+        Point(row_name(row, axes), row.train_size or result.train_texts, row)
+        for result in results.corpora
+        for row in result.rows
+        if row.status == "ok"
+    ]
+    return _trends(results, points, "training texts", always_log=True)
+
+
+def score_against_cost(results: Results, methods: Sequence[Method]) -> Figure:
+    """`methods` have times on every corpus. Steps join those that nothing cheaper beats."""
+    metric = results.experiment.metric
+    costs = np.array([method.mean(lambda row: row.fit_seconds) for method in methods], float)
+    scores = 100 * np.array([one.mean(lambda row: row.score(metric)) for one in methods], float)
+    order = np.lexsort((-scores, costs))
+    best_so_far = np.maximum.accumulate(scores[order])
+    frontier = order[np.diff(best_so_far, prepend=-np.inf) > 0]
+    figure = Figure((7, 3.6), layout="constrained")
+    axes = figure.subplots()
+    axes.step(costs[frontier], scores[frontier], where="post", color="#bbb", linewidth=1)
+    examples = [method.example for method in methods]
+    named = [examples.index(row) for row in baseline_rows(examples, results.experiment)[:1]]
+    named += [*frontier[::-1], *np.argsort(-scores)]
+    names = [methods[at].name for at in list(dict.fromkeys(named))[:_MOST_LABELS]]
+    baseline = names[0] if baseline_rows(examples, results.experiment) else None
+    styles = {
+        name: style | {"linestyle": "", "markersize": 10 if name == baseline else 6}
+        for name, style in line_styles(names, baseline).items()
+    }
+    for method, cost, score in zip(methods, costs, scores, strict=True):
+        axes.plot(cost, score, **styles.get(method.name, GREY | {"markersize": 7}))
+    axes.set(xscale="log", xlabel="seconds to fit one split", ylabel=f"{metric} (%)")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter("{x:g}" if costs.max() < 5 * costs.min() else "")
+    axes.grid()
+    add_legend(figure, styles, [method.name for method in methods], loc="outside right center")
+    return figure
+
+
+def _trends(
+    results: Results, points: Sequence[Point], label: str, always_log: bool = False
+) -> Figure:
+    """A panel for each corpus. A few lines get bands, for their 95% intervals."""
+    metric = results.experiment.metric
+    lines: dict[str, list[Point]] = {}
+    for point in points:
+        lines.setdefault(point.line, []).append(point)
+    names = sorted(lines, key=lambda name: -np.mean([one.row.score(metric) for one in lines[name]]))
+    baselines = set(baseline_rows([point.row for point in points], results.experiment))
+    dashed = [name for name in names if all(one.row in baselines for one in lines[name])]
+    styles = line_styles(names, dashed[0] if len(dashed) == 1 and len(names) > 1 else None)
+    for name in styles:
+        if lines[name][0].x is None:
+            styles[name] = level(styles[name])
+    corpora = [result.name for result in results.corpora]
+    figure, panels = corpus_panels(corpora, len(styles))
+    for corpus, axes in zip(corpora, panels, strict=True):
+        for name in names:
+            if own := [point for point in lines[name] if point.row.corpus == corpus]:
+                style = styles.get(name, GREY)
+                _line(axes, own, metric, style, banded=len(names) <= _MOST_BANDS)
+        _scale(axes, (point.x for point in points if point.row.corpus == corpus), always_log)
+        axes.set_xlabel(shorten(label, 40))
+    figure.supylabel(f"{metric} (%)", fontsize="medium")
+    add_legend(figure, styles, names, loc="outside lower center", ncols=min(len(styles), 3))
+    return figure
+
+
+def _line(axes: Axes, points: list[Point], metric: str, style: dict, banded: bool) -> None:
+    if points[0].x is None:
+        axes.axhline(100 * points[0].row.score(metric), **level(style))
+        return
+    points = sorted(points, key=lambda point: point.x or 0)
+    x = np.array([point.x for point in points], float)
+    axes.plot(x, [100 * point.row.score(metric) for point in points], **style)
+    if banded:
+        ends = 100 * np.array([point.row.interval or (np.nan, np.nan) for point in points])
+        axes.fill_between(x, ends[:, 0], ends[:, 1], color=style["color"], alpha=0.12, linewidth=0)
+
+
+def _scale(axes: Axes, values: Iterable[float | None], always_log: bool) -> None:
+    ticks = sorted({value for value in values if value is not None})
+    if ticks and ticks[0] > 0 and (always_log or ticks[-1] > _DECADES_RATIO * ticks[0]):
+        axes.set_xscale("log")
+    if len(ticks) <= _MOST_TICKS:
+        axes.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
+        axes.minorticks_off()
+
+
+def _line_name(row: Row, levels: Levels, swept: Factor) -> str:
+    rest = [
+        f"{factor.title} {text}" if factor.is_setting or is_number(value) else text
+        for factor, value in levels.items()
+        if factor not in (SCHEME, swept) and (text := level_text(factor, value))
+    ]
+    return f"{scheme_name(row)} ({', '.join(rest)})" if rest else scheme_name(row)
