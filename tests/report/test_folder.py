@@ -57,7 +57,7 @@ def test_everything_is_written_and_hostile_text_stays_text(tmp_path):
     figure_files = {
         f"{name}.{kind}" for name in ("intervals", "features") for kind in ("pdf", "png")
     }
-    others = "results.json results.csv predictions.csv tables.md tables.tex report.html"
+    others = "results.json results.csv predictions.csv tables.md tables.tex report.html report.tex"
     assert files.keys() == {*figure_files, *others.split()}
     assert files["features.pdf"].startswith(b"%PDF") and files["features.png"][1:4] == b"PNG"
 

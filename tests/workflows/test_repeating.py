@@ -101,6 +101,8 @@ def test_results_load_as_the_comparison_that_wrote_them(run):
     assert json.loads(loaded.render("json")) == json.loads(done.out)
     assert f"{loaded.render('latex')}\n" == Path("out/tables.tex").read_text()
     frame = loaded.to_frame()
+    assert list(frame["study"].dropna()) == ["curve"] * len(loaded.studies["curve"].rows)
+    frame = frame[frame["study"].isna()]
     assert list(frame["macro-f1"]) == [scores["macro-f1"] for scores in done.scores]
     assert frame[["f1:c0", "f1:c1", "f1:c2"]].mean(axis=1)[0] == pytest.approx(frame["macro-f1"][0])
     loaded.save("copy")

@@ -18,7 +18,7 @@ from tclf.report.factors import (
     scheme_name,
 )
 from tclf.report.methods import Method
-from tclf.report.styles import GREY, add_legend, corpus_panels, level, line_styles
+from tclf.report.styles import GREY, Style, add_legend, corpus_panels, level, line_styles
 from tclf.report.verdict import row_name
 from tclf.workflows.results import Results, Row, baseline_rows, varying
 
@@ -77,8 +77,9 @@ def score_against_cost(results: Results, methods: Sequence[Method]) -> Figure:
         name: style | {"linestyle": "", "markersize": 10 if name == baseline else 6}
         for name, style in line_styles(names, baseline).items()
     }
+    unnamed: Style = GREY | {"markersize": 7}
     for method, cost, score in zip(methods, costs, scores, strict=True):
-        axes.plot(cost, score, **styles.get(method.name, GREY | {"markersize": 7}))
+        axes.plot(cost, score, **styles.get(method.name, unnamed))
     axes.set(xscale="log", xlabel="seconds to fit one split", ylabel=f"{metric} (%)")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter("{x:g}" if costs.max() < 5 * costs.min() else "")
@@ -116,7 +117,7 @@ def _trends(
     return figure
 
 
-def _line(axes: Axes, points: list[Point], metric: str, style: dict, banded: bool) -> None:
+def _line(axes: Axes, points: list[Point], metric: str, style: Style, banded: bool) -> None:
     if points[0].x is None:
         axes.axhline(100 * points[0].row.score(metric), **level(style))
         return
