@@ -92,3 +92,10 @@ def test_loading_the_plugins_imports_no_slow_library():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "tclf_plugins.lan2009" in loaded
     assert not {"sklearn", "scipy.stats", "pandas", "matplotlib", "joblib"} & set(loaded)
+
+
+def test_a_plain_comparison_imports_no_slow_library():
+    code = "import sys, tclf; tclf.compare(tclf.read('sample'), schemes='tf'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    slow = {"sklearn", "scipy.stats", "scipy.optimize", "pandas", "matplotlib", "joblib"}
+    assert "tclf.kernels.descent" in loaded and not slow & set(loaded)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from tclf.base.arrays import Array
 from tclf.base.labels import Labels
@@ -40,6 +39,8 @@ def fit_head(vectors: Array, labels: Labels, facet: int) -> Head:
         system[np.diag_indices_from(system)] += RIDGE / _weights(labels)
     else:
         system, moments = _normal_equations(head, vectors, labels)
+    from scipy.linalg import cho_factor, cho_solve
+
     # It is symmetric, and LAPACK works on the transpose in place.
     factor = cho_factor(system.T, overwrite_a=True, check_finite=False)
     weights = cho_solve(factor, moments, check_finite=False)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
 
 from tclf.base.arrays import Array
 from tclf.base.labels import Labels
@@ -98,6 +97,8 @@ class Blend:
         return Labels(stack.labels.names, decide(self.decision, self(stack)))
 
     def _refitted(self, stack: Stack) -> "Blend":
+        from scipy.optimize import minimize  # It takes longer to load than a small run takes.
+
         count, multilabel = len(self.members), stack.labels.multilabel
         scores = stack.scores if count == len(stack.scores) else stack.scores[self.members]
         flat, truth = scores.reshape(count, -1), stack.labels.indicator.toarray() & stack.known

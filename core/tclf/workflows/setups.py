@@ -45,6 +45,8 @@ def encoder_setups(
     experiment: Experiment, registry: Registry, classifiers: list[Spec]
 ) -> list[Setup]:
     """Each classifier on each encoder's vectors."""
+    import scipy.linalg  # noqa: F401 (The runner limits the threads only of what is loaded.)
+
     setups = []
     for encoder in choose_many("encoders", experiment.encoders, registry):
         vectors = Vectors.of(encoder)
