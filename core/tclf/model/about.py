@@ -60,13 +60,6 @@ class Shrinking:
     """In that metric, which runs from 0 to 1."""
     max_size: float | None = None
 
-    def lines(self) -> list[str]:
-        return [
-            f"from {self.bytes_before / 1e6:,.1f} MB and {self.terms_before:,} terms",
-            f"on {self.texts:,} held-out texts, that changed {1 - self.agreement:.2%} of answers, "
-            f"and {self.metric} by {100 * self.change:+.2f} points",
-        ]
-
 
 @dataclass(frozen=True, eq=False)
 class SeenTexts:

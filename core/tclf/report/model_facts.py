@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from tclf.base.registry import DISTRIBUTION
-from tclf.model.about import Estimate
+from tclf.model.about import Estimate, Shrinking
 from tclf.model.model import Model
 from tclf.report.tables import Table
 
@@ -61,7 +61,7 @@ def _facts(model: Model, file_bytes: int) -> Iterator[tuple[str, list[str]]]:
         yield "promise", [f"{goal}, answering about {promise.coverage:.1%} of texts"]
     yield "size", [f"{file_bytes / 1e6:,.2f} MB, {model.terms:,} terms"]
     if about.shrinking:
-        yield "shrinking", about.shrinking.lines()
+        yield "shrinking", shrinking_lines(about.shrinking)
 
 
 def estimate_lines(estimate: Estimate, multilabel: bool) -> list[str]:
@@ -74,6 +74,14 @@ def estimate_lines(estimate: Estimate, multilabel: bool) -> list[str]:
             line += " (95% interval {:.1%} to {:.1%})".format(*estimate.intervals[name])
         lines.append(line)
     return lines
+
+
+def shrinking_lines(cost: Shrinking) -> list[str]:
+    return [
+        f"from {cost.bytes_before / 1e6:,.1f} MB and {cost.terms_before:,} terms",
+        f"on {cost.texts:,} held-out texts, that changed {1 - cost.agreement:.2%} of answers, "
+        f"and {cost.metric} by {100 * cost.change:+.2f} points",
+    ]
 
 
 def _settings(values: dict[str, Any]) -> list[str]:

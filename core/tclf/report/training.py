@@ -3,7 +3,7 @@
 from tclf.base.escaping import printable
 from tclf.model.about import Promise
 from tclf.model.model import Model
-from tclf.report.model_facts import estimate_lines
+from tclf.report.model_facts import estimate_lines, shrinking_lines
 
 
 def summary(model: Model) -> str:
@@ -16,7 +16,7 @@ def summary(model: Model) -> str:
         *(f"  {member}" for member in about.members),
     ]
     if about.shrinking:
-        lines.append("Shrunk {}; {}.".format(*about.shrinking.lines()))
+        lines.append("Shrunk {}; {}.".format(*shrinking_lines(about.shrinking)))
     if estimate := about.estimate:
         lines.append(f"Estimated on {estimate.texts:,} held-out texts:")
         lines += [f"  {line}" for line in estimate_lines(estimate, model.multilabel)]

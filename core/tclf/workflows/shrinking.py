@@ -50,10 +50,6 @@ class Shrinker:
     taught: int = 0
     """Texts beyond these that every fit learns from, as in distilling."""
 
-    @property
-    def _trained_on(self) -> int:
-        return len(self.texts) + self.taught
-
     def by_default(self) -> Model:
         """As small as leaves the probabilities of held-out texts all but unchanged."""
         model, splits = self.model, self.splitter.splits
@@ -64,11 +60,9 @@ class Shrinker:
             rehearsal, spread = self.refit(split.train), self._spread()
             before = self._scores(rehearsal, split)
             for error in np.multiply(ERRORS, spread):
-                after = self._scores(
-                    quantised(rehearsal, error, len(split.train) + self.taught), split
-                )
+                after = self._scores(self._quantised(rehearsal, error, split), split)
                 if self._drift(before, after) <= MOST_DRIFT:
-                    small = quantised(model, error, self._trained_on)
+                    small = self._quantised(model, error)
                     return self._with_cost(small, split.test, before, after, None)
         return model
 
@@ -87,11 +81,11 @@ class Shrinker:
             )
         with progress("Shrinking the model"):
             error = self._least_error(room)
-            small = quantised(self.model, error, self._trained_on)
+            small = self._quantised(self.model, error)
             if held is None or held.scores is None or trials is None:
                 return small, held
             before, after = self._rehearsed(trials, error)
-        gain, shift = _regression(after, before)
+        gain, shift = _restoring(after, before)
         after = gain * after + shift
         moved = np.subtract(after, before, out=np.zeros_like(after), where=np.isfinite(before))
         scores = held.scores + moved
@@ -100,17 +94,21 @@ class Shrinker:
         held = replace(held, scores=scores, predicted=self._answers(held, scores, before, after))
         return self._with_cost(small, trials.rows, before, after, megabytes), held
 
+    def _quantised(self, model: Model, error: float, split: Split | None = None) -> Model:
+        """`split` is that of a rehearsal."""
+        return quantised(model, error, len(split.train if split else self.texts) + self.taught)
+
     def _least_error(self, room: float) -> float:
         def fits(error: float) -> bool:
-            return file_bytes(quantised(self.model, error, self._trained_on)) <= room
+            return file_bytes(self._quantised(self.model, error)) <= room
 
         low = high = ERRORS[0] * self._spread()
-        while not fits(high) and quantised(self.model, high, self._trained_on).views:
+        while not fits(high) and self._quantised(self.model, high).views:
             low, high = high, high * _LEAP
         for _ in range(_BISECTIONS if low < high else 0):
             middle = math.sqrt(low * high)
             low, high = (low, middle) if fits(middle) else (middle, high)
-        if not quantised(self.model, high, self._trained_on).views:
+        if not self._quantised(self.model, high).views:
             least = file_bytes(replace(self.model, views=[])) + _ROOM_FOR_RECORDS
             raise InputError(
                 f"No model fits in --max-size: with no terms at all it takes {least / MB:.3f} MB. "
@@ -128,9 +126,7 @@ class Shrinker:
             split = next(one for one in splits if rows[0] in one.test)._replace(test=rows)
             rehearsal = self.refit(split.train)
             before.append(self._scores(rehearsal, split))
-            after.append(
-                self._scores(quantised(rehearsal, error, len(split.train) + self.taught), split)
-            )
+            after.append(self._scores(self._quantised(rehearsal, error, split), split))
         return np.concatenate(before), np.concatenate(after)
 
     def _scores(self, rehearsal: Model, split: Split) -> Array:
@@ -189,13 +185,12 @@ def _some(rows: Array, most: int) -> Array:
     return np.sort(np.random.default_rng(0).permutation(rows)[:most])
 
 
-def _regression(scores: Array, wanted: Array) -> tuple[float, Array]:
-    """The gain, and the shift for each class, that bring scores nearest to the wanted ones.
+def _restoring(scores: Array, wanted: Array) -> tuple[float, Array]:
+    """The gain, and the shift for each class, that give scores the wanted spread and means.
 
     Dropping terms draws scores towards the intercept, which thresholds would not expect.
     """
     scores, wanted = (np.ma.masked_invalid(table) for table in (scores, wanted))
-    apart = scores - scores.mean(0)
-    gain = float((apart * wanted).sum() / ((apart * apart).sum() or 1))
-    gain = gain if gain > 0 else 1.0
+    has, wants = (float(table.var(0).sum()) for table in (scores, wanted))
+    gain = math.sqrt(wants / has) if has and wants else 1.0
     return gain, (wanted - gain * scores).mean(0).filled(0)
