@@ -29,6 +29,7 @@ class BalancedAccuracy(tclf.Selector):
 
     citation = "Forman 2003, An extensive empirical study of feature selection metrics"
     formula = "abs(tpr - fpr)"
+    evidence = "code: FSelector"
     termwise = True
 
     def term_scores(self, stats: tclf.TermStats) -> np.ndarray:

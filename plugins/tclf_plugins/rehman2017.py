@@ -12,6 +12,7 @@ class NormalisedDifference(tclf.Selector):
 
     citation = "Rehman, Javed & Babri 2017"
     formula = "abs(tpr - fpr) / min(tpr, fpr), a minimum of 0 taken as 0.001"
+    evidence = "paper: one that restates it, but for the 0.001"
     termwise = True
 
     def term_scores(self, stats: tclf.TermStats) -> np.ndarray:

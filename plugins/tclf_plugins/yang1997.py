@@ -14,6 +14,7 @@ class Pmi(tclf.Weighting):
 
     citation = CITATION
     formula = "log(A N / ((A+B) (A+C))), with smoothing added to each cell"
+    evidence = "code: FSelector, but for the smoothing"
     termwise = True
 
     def term_weights(self, stats: tclf.TermStats) -> np.ndarray:
@@ -27,6 +28,7 @@ class DocumentFrequency(tclf.Selector):
 
     citation = CITATION
     formula = "df"
+    evidence = "code: FSelector"
     termwise = True
 
     def term_scores(self, stats: tclf.TermStats) -> np.ndarray:

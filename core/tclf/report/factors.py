@@ -91,14 +91,21 @@ def level_text(factor: Factor, value: Any) -> str:
 
 
 def _split(row: Row) -> Levels:
-    levels: Levels = {Factor(axis): one for axis, one in row.axes.items() if one is not None}
-    for axis in COMPONENTS:
-        name, *settings = str(row.axes.get(axis) or "").split(":")
-        pairs = [setting.partition("=") for setting in settings]
-        if pairs and all(equals for _, equals, _ in pairs):  # Else it is a label with a colon.
-            levels[Factor(axis)] = name
-            for key, _, text in pairs:
-                factor = Factor(key) if key in SETTINGS else Factor(axis, key)
-                number = parse_value(text)
-                levels[factor] = number if is_number(number) and key != "ngrams" else text
+    levels: Levels = {}
+    for axis, value in row.axes.items():
+        if value is not None:
+            levels[Factor(axis)] = value
+            levels |= _inline(axis, value) if axis in COMPONENTS else {}
+    return levels
+
+
+def _inline(axis: str, label: str) -> Levels:
+    name, *settings = label.split(":")
+    if not all("=" in setting for setting in settings):  # The user's own label has a colon.
+        return {}
+    levels: Levels = {Factor(axis): name}
+    for key, _, text in (setting.partition("=") for setting in settings):
+        factor = Factor(key) if key in SETTINGS else Factor(axis, key)
+        number = parse_value(text)
+        levels[factor] = number if is_number(number) and key != "ngrams" else text
     return levels

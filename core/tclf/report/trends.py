@@ -73,7 +73,7 @@ def score_against_cost(results: Results, methods: Sequence[Method]) -> Figure:
     named += [*frontier[::-1], *np.argsort(-scores)]
     names = [methods[at].name for at in list(dict.fromkeys(named))[:_MOST_LABELS]]
     baseline = names[0] if baseline_rows(examples, results.experiment) else None
-    styles = {
+    styles: dict[str, Style] = {
         name: style | {"linestyle": "", "markersize": 10 if name == baseline else 6}
         for name, style in line_styles(names, baseline).items()
     }
