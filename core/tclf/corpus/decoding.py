@@ -11,7 +11,7 @@ from tclf.base.errors import InputError, Question, naming
 RETURNS = [("\r\n", "\n"), ("\r\n", "\n"), ("\r", " ")]
 WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _MISFIT = "\ufffd"
-_EVIDENCE_BYTES = 200_000
+_EVIDENCE_BYTES = 100_000
 # chardet rules an encoding out for one character that was cut in half at the end of a text.
 _CUT_CHARACTER = re.compile(rb'((?:[\x80-\xff][\x30-\xff])++)(?:[\x80-\xff](?=[\r\n\t,"]))?')
 
@@ -86,9 +86,9 @@ def is_wide(data: bytes) -> bool:
 
 def is_utf8(data: bytes) -> bool:
     """Whether most words beyond ASCII are valid UTF-8. Other encodings do not come near that."""
-    text = data.decode(errors="replace")
-    words = [word for word in text.split() if not word.isascii()] if _MISFIT in text else []
-    misfits = sum(_MISFIT in word for word in words) - data.count(_MISFIT.encode())
+    evidence = _telling_lines(data)
+    words = [word for word in evidence.decode(errors="replace").split() if not word.isascii()]
+    misfits = sum(_MISFIT in word for word in words) - evidence.count(_MISFIT.encode())
     return 2 * misfits <= len(words) and not is_wide(data)
 
 
@@ -107,12 +107,16 @@ def without_returns(text: str) -> str:
     return text
 
 
+def _telling_lines(data: bytes) -> bytes:
+    """Enough to judge by, with the lines that are not ASCII first."""
+    return b"".join(sorted(data.splitlines(keepends=True), key=bytes.isascii))[:_EVIDENCE_BYTES]
+
+
 def _detect(data: bytes) -> str:
     import chardet
 
     if not is_wide(data):
-        lines = b"".join(sorted(data.splitlines(keepends=True), key=bytes.isascii))
-        data = _CUT_CHARACTER.sub(rb"\1", lines[:_EVIDENCE_BYTES].replace(b"\0\0", b""))
+        data = _CUT_CHARACTER.sub(rb"\1", _telling_lines(data).replace(b"\0\0", b""))
     # With DOS and old Mac code pages in the running, a lone accent is misread far more often.
     found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
     if found["encoding"] is None:

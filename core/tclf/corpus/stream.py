@@ -56,7 +56,8 @@ class Stream:
             more = self._read(size, _LONGEST_WAIT)
             self.start += more
             self.whole = len(more) < size and not self.paused
-            self.__dict__.pop("head", None)
+            for stale in "head", "head_lines":
+                vars(self).pop(stale, None)
 
     @cached_property
     def head(self) -> str:
@@ -70,6 +71,10 @@ class Stream:
             return ""
         head = without_returns(data.decode(errors="replace"))
         return head if self.whole else head[: head.rfind("\n") + 1] or head
+
+    @cached_property
+    def head_lines(self) -> list[str]:
+        return io.StringIO(self.head).readlines()
 
     @property
     def size(self) -> int | None:
@@ -98,14 +103,15 @@ class Stream:
 
     def lines(self) -> Iterator[str]:
         """Every line, without its line end."""
-        return (line.removesuffix("\n") for line in self.lines_of(self.blocks()))
+        return self.lines_of(self.blocks(), ends=False)
 
-    def lines_of(self, blocks: Iterable[Block]) -> Iterator[str]:
+    def lines_of(self, blocks: Iterable[Block], ends: bool = True) -> Iterator[str]:
         def parts() -> Iterator[Iterable[str]]:
             for block in blocks:
                 self._caught_up = False
                 # Not `splitlines`, which also breaks at U+0085 and others that texts hold.
-                lines = io.StringIO(self.text_of(block)).readlines()
+                text = self.text_of(block)
+                lines = list(io.StringIO(text)) if ends else text.removesuffix("\n").split("\n")
                 yield lines[:-1]
                 self._caught_up = self.paused
                 yield lines[-1:]
@@ -138,7 +144,8 @@ class Stream:
             if not wide:
                 self.decoder.judge(data)
                 data = b"".join(self.decoder.as_utf8([data]))
-            yield Block(line, data.removeprefix(codecs.BOM_UTF8) if line == 1 else data)
+            if data := data.removeprefix(codecs.BOM_UTF8) if line == 1 else data:
+                yield Block(line, data)
 
     def _pieces(self) -> Iterator[bytes]:
         yield self.start

@@ -19,11 +19,11 @@ def read(source: tclf.DataSource) -> tclf.DataTable | None:
     if 2 * len(labels) < len(lines) or tabular or re.search(",.", labels[0]):
         return None
 
-    def rows() -> Iterator[tuple[str, list[str] | None]]:
+    def rows() -> Iterator[tuple[str, tuple[str, ...] | None]]:
         for line in source.lines():
             if line or not source.labelled:
                 parts = _LABEL.split(_unquoted(line))
-                yield "".join(parts[::2]).strip(" \t"), parts[1::2] or None
+                yield "".join(parts[::2]).strip(" \t"), tuple(parts[1::2]) or None
 
     return source.table("fastText", ["text", "label"], rows())
 

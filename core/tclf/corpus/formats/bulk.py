@@ -65,10 +65,7 @@ def _regular_size(data: bytes, dialect: Dialect) -> int:
         return len(data)
     values = np.frombuffer(data, np.uint8)
     quotes = np.flatnonzero(values == ord(dialect.quote))
-    may_adjoin = np.zeros(256, bool)
-    may_adjoin[[ord(dialect.delimiter), ord(dialect.quote), *b"\r\n"]] = True
-    neighbours = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
-    if not may_adjoin[values.take(neighbours, mode="clip")].all():
+    if not dialect.pairs(values, quotes):
         return 0
     size = len(data)
     while (before := int(quotes.searchsorted(size))) % 2:

@@ -25,7 +25,7 @@ from tclf.corpus.table import SAMPLE_ROWS, Batch, DataTable, columns_at, row_bat
 SUFFIXES = (".csv", ".tsv", ".tab")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
 _CODE = re.compile(r"[-+]?\d+|\w+(__|:)\S+")
-_FEW_LINES = 20
+_FEW_ROWS = 20
 _ARROW_BLOCKS = 4
 """Importing Arrow takes longer than reading this many blocks without it."""
 
@@ -36,7 +36,8 @@ def read(source: DataSource) -> DataTable:
     if not source.head.strip() and source.labelled:
         source.decoder.judge(source.start)
         raise InputError("it is empty.")
-    if not source.whole and len(Trial(Dialect(","), source, _FEW_LINES).rows) < _FEW_LINES:
+    first = Trial(Dialect(","), source, _FEW_ROWS)
+    if len(first.rows) < _FEW_ROWS and not first.broken:  # The texts may be very long.
         source.look_ahead(_ARROW_BLOCKS * stream.BLOCK_BYTES)
     hint = _EXCEL_HINT.match(source.head)
     stated = request.delimiter or (hint and hint[1])

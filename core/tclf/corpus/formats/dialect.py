@@ -1,12 +1,13 @@
 """How a delimited file separates and quotes its cells: one way, from its first row to its last."""
 
 import csv
-import io
-import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from tclf.base.arrays import Array
 from tclf.base.errors import InputError, Question
 from tclf.corpus import limits, names
 from tclf.corpus.header import usual_width
@@ -14,7 +15,6 @@ from tclf.corpus.source import DataSource
 
 DELIMITERS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "pipe"}
 _FIRST_ROWS = 200
-_QUOTED_CELLS = re.compile(rb'(?:(?:"(?:[^"\t]++|"")*+"|[^"\t]*+)(?:\t|\r*$))++')
 
 
 class Dialect(NamedTuple):
@@ -36,6 +36,13 @@ class Dialect(NamedTuple):
             strict=True,
         )
 
+    def pairs(self, values: Array, quotes: Array) -> bool:
+        """Whether each of these quotes in the bytes opens a cell, closes it or is doubled."""
+        may_adjoin = np.zeros(256, bool)
+        may_adjoin[list(f"{self.delimiter}{self.quote}\r\n".encode())] = True
+        neighbours = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
+        return bool(may_adjoin[values.take(neighbours, mode="clip")].all())
+
 
 class Trial:
     """The start of a file, read in one dialect."""
@@ -46,7 +53,7 @@ class Trial:
         self.ends = [0]
         """How many lines had been read by the end of each row."""
         self.broken = False
-        reader = dialect.reader(io.StringIO(source.head))
+        reader = dialect.reader(source.head_lines)
         try:
             for row in islice(reader, most):
                 self.rows.append(row)
@@ -87,10 +94,9 @@ def find_delimiter(source: DataSource) -> str:
 
 
 def find_quoting(source: DataSource, delimiter: str) -> Trial:
-    if delimiter == "\t":
-        plain = Trial(Dialect(delimiter, None), source)
-        if not _quotes_its_cells(source, plain.width):
-            return plain
+    plain = Dialect(delimiter, None)
+    if delimiter == "\t" and not _quotes_its_cells(source, Trial(plain, source, _FIRST_ROWS).width):
+        return Trial(plain, source)
     return _quoted(source, delimiter)
 
 
@@ -121,9 +127,11 @@ def _quotes_its_cells(source: DataSource, width: int) -> bool:
     for block in source.preview():
         if b'"' not in block.data:
             continue
-        for line in block.data.split(b"\n"):
-            if b'"' in line:
-                if line.count(b"\t") != width - 1:
-                    return True
-                quoted, stray = True, stray or not _QUOTED_CELLS.fullmatch(line)
+        values = np.frombuffer(block.data + b"\n", np.uint8)
+        quotes, tabs, ends = (np.flatnonzero(values == ord(mark)) for mark in '"\t\n')
+        widths = np.diff(tabs.searchsorted(ends), prepend=0) + 1
+        if (widths[ends.searchsorted(quotes)] != width).any():
+            return True
+        open_at_an_edge = (quotes.searchsorted(np.append(tabs, ends)) % 2).any()
+        quoted, stray = True, stray or open_at_an_edge or not Dialect("\t").pairs(values, quotes)
     return quoted and not stray

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from itertools import islice
 from typing import IO, Any
 
 from tclf.base.errors import InputError, Question, describe
@@ -103,7 +104,8 @@ def _which_sheet(problem: str, sheets: list[str], likeliest: str) -> Question:
 def _table(book: Any, name: str, request: Request, merges: bool) -> DataTable:
     sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
     rows, notes = _rows(sheet)
-    header = find_header([list(map(cell_text, r)) for r in rows.values()][:SAMPLE_ROWS], request)
+    first = [list(map(cell_text, row)) for row in islice(rows.values(), SAMPLE_ROWS)]
+    header = find_header(first, request)
     data = dict(list(rows.items())[header.start :])
     # A cell that is merged down several rows, such as their label, belongs to each.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges and data else ():
@@ -122,9 +124,9 @@ def _rows(sheet: Any) -> tuple[dict[int, list[Any]], list[str]]:
     for number, row in enumerate(sheet.iter_rows(empty_as_none=True) if sheet.height else ()):
         if row.count(None) == width:
             continue
-        if last is not None and number - last <= _LONGEST_GAP:
+        if last is not None and 1 < number - last <= _LONGEST_GAP:
             rows |= {blank: [None] * width for blank in range(last + 1, number)}
-        elif last is not None:
+        elif last is not None and number - last > _LONGEST_GAP:
             far.add(number)
         rows[number] = [int(c) if type(c) is float and c.is_integer() else c for c in row]
         last = number
