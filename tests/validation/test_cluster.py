@@ -41,6 +41,19 @@ def test_scores_equal_the_local_runs(client, monkeypatch):
     assert scores(tclf.compare(*corpus(), scheduler=client, **settings)) == scores(local)
 
 
+def test_an_encoder_runs_at_home_and_its_classifiers_on_the_cluster(client):
+    home = os.getpid()
+
+    def letters(texts):
+        assert os.getpid() == home
+        return [[text.count(letter) for letter in "0123456789"] for text in texts]
+
+    settings = {"schemes": "tf", "encoders": letters}
+    local = tclf.compare(*corpus(), **settings)
+    assert [row.status for row in local.rows] == ["ok", "ok"]
+    assert scores(tclf.compare(*corpus(), scheduler=client, **settings)) == scores(local)
+
+
 def test_several_corpora_run_together_and_are_stored(client, tmp_path, monkeypatch):
     monkeypatch.setattr(tclf.Comparison, "save", lambda self, folder: None)
     corpora = [tclf.Corpus.of(*corpus(seed=seed), name=f"c{seed}") for seed in range(5)]

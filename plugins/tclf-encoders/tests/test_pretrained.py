@@ -6,6 +6,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import pytest
@@ -15,6 +16,12 @@ import tclf.testing
 
 onnx = pytest.importorskip("onnx")
 pytest.importorskip("tclf_encoders")
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("TCLF_CACHE", str(tmp_path / "cache"))
+
 
 WORDS = ["[UNK]", "red", "green", "blue"]
 TABLE = np.array([[1, 1, 1], [3, 0, 0], [0, 4, 0], [0, 0, 5]], np.float32)
@@ -139,3 +146,23 @@ def test_offline_the_error_says_what_to_put_where_and_that_works(tmp_path):
     place = error.rpartition(" into ")[2].rstrip(".")
     shutil.copytree(cache_folder(minilm.model, minilm.revision), place)
     assert python(code, **offline).stdout == "(1, 384)\n"
+
+
+def test_minilm_lifts_the_sample_and_is_recorded_and_exported(tmp_path):
+    sample = tclf.read("sample")
+    texts, labels = list(sample.texts), sample.labels.decode()
+    words = tclf.TextClassifier(auto=True).fit(texts[::3], labels[::3])
+    blend = tclf.TextClassifier(encoder="minilm").fit(texts[::3], labels[::3])
+    new = texts[1::3], labels[1::3]
+    assert blend.score(*new) > words.score(*new) + 0.1
+
+    blend.save(tmp_path / "model.tclf")
+    with zipfile.ZipFile(tmp_path / "model.tclf") as file:
+        recorded = json.loads(file.read("model.json"))["meaning"]["encoder"]["parameters"]
+    assert (len(recorded["revision"]), len(recorded["sha256"])) == (40, 64)
+
+    tclf.load(tmp_path / "model.tclf").export(tmp_path / "package", "router")
+    code = "import sys; sys.modules['tclf'] = sys.modules['huggingface_hub'] = None; "
+    code += f"import router; print([one['label'] for one in router.predict({new[0][:40]!r})])"
+    answers = python(code, PYTHONPATH=str(tmp_path / "package"))
+    assert answers.stdout.strip() == str(blend.predict(new[0][:40]).tolist()), answers.stderr
