@@ -44,7 +44,7 @@ class VectorClassifier(Method):
             def stats() -> TermStats:
                 return TermStats.of(abs(training), Labels(tuple(range(y.max() + 1)), y))
 
-            return fit_learner(self.classifier, training, y, stats)
+            return fit_learner(self.classifier, training, y, stats, labels.weights)
 
         training = features(inputs)
         if labels.multilabel:
