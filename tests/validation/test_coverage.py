@@ -26,13 +26,15 @@ def test_a_cutoff_by_counting():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_threshold_has_a_95_percent_bound_and_gives_up_at_most_two_points(seed):
+def test_the_threshold_has_a_95_percent_bound_and_is_stricter_only_where_that_is_cheap(seed):
     given, chances, right = drawn(seed)
     hits = np.cumsum(right[np.argsort(-chances)])
     bounds = proportion_confint(hits, np.arange(1, 3001), alpha=0.1, method="wilson")[0]
     answered = round(3000 * given.promising(0.95).coverage)
     assert bounds[answered - 1] >= 0.95 - 1e-5
-    assert 0 <= np.flatnonzero(bounds >= 0.95 - 1e-5)[-1] + 1 - answered <= 61
+    bounded = np.flatnonzero(bounds >= 0.95 - 1e-5)[-1] + 1
+    unbounded = np.flatnonzero(hits / np.arange(1, 3001) >= 0.95)[-1] + 1
+    assert min(bounded - 1, unbounded - 0.04 * 3000) <= answered <= bounded
 
 
 def test_the_true_precision_nearly_always_meets_the_goal():

@@ -15,8 +15,8 @@ LEAST_SURE = 1.645
 """A promise always rests on a one-sided 95% bound."""
 SUREST = 3.719
 """It moves towards a 99.99% bound, since precision on the next thousand texts is noisy too."""
-MOST_GIVEN_UP = 0.02
-"""The coverage that the surer bound may cost."""
+MOST_GIVEN_UP = 0.04
+"""The coverage that the surer bound may cost, against having no bound at all."""
 _FEWEST_ERRORS = 5
 _LEVEL = 0.6
 """The surest quarter of labels has at least this share of the next quarter's errors."""
@@ -63,13 +63,13 @@ class GivenLabels:
 
     def promising(self, goal: float) -> Cutoff | None:
         """The cutoff that answers most texts while a lower bound on precision reaches `goal`."""
-        if not (most := self._most_reaching(goal, LEAST_SURE)):
-            return None
-        coverage = self._coverages[most - 1]
-        affordable = self._coverages.searchsorted(max(coverage - MOST_GIVEN_UP, coverage / 2)) + 1
-        least = max(self._most_reaching(goal, SUREST), affordable)
         reaching = self._cuts[self._lower_bounds(LEAST_SURE) >= goal]
-        count = reaching[reaching >= min(least, most)][0]
+        if not len(reaching):
+            return None
+        unbounded = self._coverages[self._most_reaching(goal, 0) - 1]
+        affordable = self._coverages.searchsorted(unbounded - MOST_GIVEN_UP) + 1
+        wanted = max(self._most_reaching(goal, SUREST), affordable)
+        count = reaching[reaching >= min(wanted, reaching[-1])][0]
         return self.at(float(self.probabilities[count - 1]))
 
     def best_promise(self) -> float:
