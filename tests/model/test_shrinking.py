@@ -79,7 +79,7 @@ def test_a_budget_is_met_and_its_cost_is_in_the_estimate(exact, tmp_path):
 
 @pytest.mark.parametrize("settings", [{"auto": True}, {"scheme": "bm25", "norm": "none"}], ids=str)
 def test_multi_label_models_fit_a_budget(settings, tmp_path):
-    size = 0.08 if "auto" in settings else 0.015
+    size = 0.08 if "auto" in settings else 0.011
     whole = tclf.TextClassifier(**settings, max_size=100).fit(TEXTS, TAGS)
     small = tclf.TextClassifier(**settings, max_size=size).fit(TEXTS, TAGS)
     assert size_of(small, tmp_path) <= size * 1e6 < size_of(whole, tmp_path)
