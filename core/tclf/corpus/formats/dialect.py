@@ -132,6 +132,6 @@ def _quotes_its_cells(source: DataSource, width: int) -> bool:
         widths = np.diff(tabs.searchsorted(ends), prepend=0) + 1
         if (widths[ends.searchsorted(quotes)] != width).any():
             return True
-        open_at_an_edge = (quotes.searchsorted(np.append(tabs, ends)) % 2).any()
+        open_at_an_edge = bool((quotes.searchsorted(np.append(tabs, ends)) % 2).any())
         quoted, stray = True, stray or open_at_an_edge or not Dialect("\t").pairs(values, quotes)
     return quoted and not stray
