@@ -56,7 +56,6 @@ def create_app(watched: WatchedFile, limits: RequestLimits) -> FastAPI:
             return _answered(answer)
         return await to_thread.run_sync(_answered, answer, limiter=threads)
 
-    @app.post("/predict", response_model=list[PredictRecord], **described(PredictQuery))
     async def predict(request: Request) -> Response:
         """One record for each text, in order, as `tclf predict --format json` gives."""
         query, model = await read_query(request, PredictQuery, limits), watched.current.model
@@ -66,6 +65,10 @@ def create_app(watched: WatchedFile, limits: RequestLimits) -> FastAPI:
         if _is_quick(query.texts) and (records := await gatherer.records(query.texts, options)):
             return _json(records)
         return await respond(query.texts, lambda: model.records(query.texts, *options))
+
+    # The plain route answers, with less overhead. FastAPI's, which comes second, describes it.
+    app.add_route("/predict", predict, methods=["POST"], include_in_schema=False)
+    app.post("/predict", response_model=list[PredictRecord], **described(PredictQuery))(predict)
 
     @app.post("/explain", **described(ExplainQuery))
     async def explain(request: Request) -> Response:
