@@ -6,10 +6,10 @@ from itertools import cycle, islice
 import peers
 from measuring import TCLF, best_process, process
 
-MANY, SOME = 1_000_000, 100_000
+MANY, SOME = 500_000, 100_000
 SHARED_CASES = [
-    (10, []),
-    (10_000, []),
+    (5, []),
+    (SOME, []),
     (MANY, []),
     (MANY, ["--keep", "id,text"]),
     (MANY, ["--top-k", "3", "--format", "json"]),

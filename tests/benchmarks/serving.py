@@ -2,6 +2,7 @@
 
 import json
 import logging
+import random
 import re
 import selectors
 import socket
@@ -99,6 +100,7 @@ def run(data, scratch):
             continue
         train, test = (data / name / f"{part}.jsonl.gz" for part in ("train", "test"))
         texts = peers.read(str(test))[0]
+        random.Random(0).shuffle(texts)
         if name not in theirs:
             theirs[name] = {}
             for calls in ("alone", "gathered"):
