@@ -5,6 +5,7 @@ import math
 import zipfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ MANIFEST = "model.json"
 LARGEST_NUMBER = 1e18
 """Larger ones would overflow in single precision when they are squared."""
 _MOST_MANIFEST_BYTES = 1 << 26
+_WORTH_A_THREAD, _THREADS = 1 << 20, 2
 
 
 class ModelError(ValueError):
@@ -27,10 +29,9 @@ class Damaged(Exception):
 
 
 class Archive:
-    """Only the arrays that are asked for are unpacked, and only after their shape is checked."""
-
     def __init__(self, file: zipfile.ZipFile) -> None:
         self._file = file
+        self._ahead: dict[str, Future[np.ndarray]] = {}
         self.unpacked_size = sum(member.file_size for member in file.infolist())
         self.compressed = any(member.compress_type for member in file.infolist())
         require(file.getinfo(MANIFEST).file_size < _MOST_MANIFEST_BYTES, "its manifest is too long")
@@ -47,6 +48,22 @@ class Archive:
     def array(self, name: str, shape: tuple[int, ...] | None = None) -> np.ndarray:
         found = self.shape(name)
         require(shape in (None, found), "an array has the wrong shape")
+        return self._ahead.pop(name).result() if name in self._ahead else self._read(name)
+
+    @contextmanager
+    def reading_ahead(self) -> Iterator[None]:
+        """Unpacking is most of the time that a large model takes to open, and frees the GIL."""
+        large = [m.filename for m in self._file.infolist()[1:] if m.file_size > _WORTH_A_THREAD]
+        pool = ThreadPoolExecutor(_THREADS)
+        try:
+            self._ahead = {name: pool.submit(self._read, name) for name in large}
+            yield
+        finally:
+            pool.shutdown(cancel_futures=True)
+            self._ahead = {}
+
+    def _read(self, name: str) -> np.ndarray:
+        self.shape(name)
         with self._file.open(name) as member:
             array = np.lib.format.read_array(member, allow_pickle=False)
         return array.astype(array.dtype.newbyteorder("="), "C", copy=False)

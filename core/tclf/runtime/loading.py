@@ -35,9 +35,11 @@ class Loader:
     def parts(self) -> dict[str, Any]:
         """The fields of a `PortableModel`."""
         require(self.manifest["views"], "it has no terms")
+        with self.archive.reading_ahead():
+            views = list(map(self.view, self.manifest["views"]))
         return {
             "classes": self.classes,
-            "views": list(map(self.view, self.manifest["views"])),
+            "views": views,
             "intercept": self._for_each_class(self.manifest["intercept"]),
             "decision": self._decision(),
             "calibration": self._calibration(),
