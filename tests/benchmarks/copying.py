@@ -48,8 +48,9 @@ def dressed(data, seeds=(0, 1, 2)):
             if variant:
                 own = COPIES["copied"](own[0], variant, 4, seed), list(labels[drawn].repeat(4))
             auto = 100 * tclf.TextClassifier(auto=True).fit(*own).score(*test)
-            scores.append([accuracy(*own, group_duplicates=False), accuracy(*own), auto])
-        titles = "estimate, copies split", "estimate", "--auto on the test split"
+            once = accuracy(*(column[:: 4 if variant else 1] for column in own))
+            scores.append([accuracy(*own, group_duplicates=False), accuracy(*own), once, auto])
+        titles = "copies split", "kept together", "one copy of each", "--auto on the test split"
         rows.append({"texts": name, **dict(zip(titles, np.mean(scores, 0).tolist(), strict=True))})
     return rows
 

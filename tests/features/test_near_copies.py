@@ -3,7 +3,9 @@ import pytest
 
 import tclf
 from copies import SIGNATURE, VARIANTS, copied
+from tclf.corpus.texts import Texts
 from tclf.features.near_copies import near_copies
+from tclf.features.preparation import Terms
 from tclf.workflows.design import splitter_for
 from tclf.workflows.experiment import Experiment
 
@@ -97,3 +99,13 @@ def test_copies_do_not_inflate_the_estimate(variant):
     texts = copied(sentences(200), VARIANTS[variant])
     assert estimate(texts, labels) < 0.35
     assert estimate(texts, labels, group_duplicates=False) > 0.7
+
+
+def test_a_template_is_left_out_of_the_terms_and_a_common_word_is_not():
+    def terms(texts):
+        preparation = Terms(tclf.create("tokenizers", "word"), drop_template=True)
+        return set(preparation.prepare(Texts.of(texts), 1).vocabulary.terms())
+
+    forms = terms(copied(sentences(30), VARIANTS["forms"], 1))
+    assert "high" in forms and not {"priority", "automatic"} & forms
+    assert "the" in terms([f"the {text}" for text in sentences(30)])

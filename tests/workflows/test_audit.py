@@ -68,6 +68,21 @@ def test_the_noise_model_recovers_a_known_rate(to_a_neighbour):
     assert slipped[chances > 0.9].mean() > 0.9
 
 
+def test_an_encoder_finds_what_words_cannot():
+    # No two texts share a word or a piece of one that tells their class; only their length does.
+    random = np.random.default_rng(0)
+    texts = [f"{random.bytes(4).hex()}{' ' * (at % 3 * 20)}." for at in range(150)]
+    labels = [at % 3 for at in range(150)]
+    labels[10] = 2
+
+    def lengths(batch):
+        return np.eye(3)[[len(text) // 20 for text in batch]]
+
+    audit = tclf.audit([*texts, "new" + " " * 20 + "."], [*labels, None], encoder=lengths)
+    assert (audit.suspects[0].row, audit.suspects[0].suggested) == (11, 1)
+    assert [(row.row, row.suggested) for row in audit.to_label] == [(151, 1)]
+
+
 def test_a_missing_or_stray_label_of_multi_label_data():
     (one, first), (other, second) = tickets(signal=0.9), tickets(signal=0.9)
     texts = [f"{a} {b}" for a, b in zip(one, other[::-1], strict=True)]

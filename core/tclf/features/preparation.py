@@ -16,6 +16,10 @@ from tclf.features.tokenizer import Tokenizer
 from tclf.features.training import TrainingSet
 from tclf.features.vocabulary import Vocabulary
 
+TEMPLATE_TEXTS, TEMPLATE_SHARE = 20, 0.15
+"""A template's terms take up the length of every text, and their weights stand in for the
+intercept, so a text without them is misjudged. Ordinary texts share far fewer terms than this."""
+
 
 class Preparation:
     """Done once for a corpus and shared by all its splits, so it never sees a label.
@@ -54,20 +58,27 @@ class Terms(Preparation):
     """If not 0, only this many bytes of a text are read: its first or, if negative, its last."""
     most: int | None = None
     """`min_df` rises until no more terms than this are left."""
+    drop_template: bool = False
+    """Whether to leave out the terms that every text has, if they are much of what it has."""
 
     def prepare(self, texts: Texts, jobs: int | None, spread: Spread | None = None) -> Counts:
         texts = excerpts(texts, self.excerpt)
         matrix, vocabulary = count_terms(texts, self.tokenizer, jobs=jobs, spread=spread)
         too_many = self.most is not None and len(vocabulary) > self.most
-        if self.min_df == 1 and not too_many:
+        if self.min_df == 1 and not too_many and not self.drop_template:
             return Counts(matrix, vocabulary, 1)
         df, min_df = document_frequencies(matrix, np.arange(len(texts))), self.min_df
         if self.most is not None and too_many:
             first_left_out = len(df) - self.most - 1
             min_df = max(min_df, int(np.partition(df, first_left_out)[first_left_out]) + 1)
         # A term that is too rare in the whole corpus is too rare in every part of it.
-        columns = np.flatnonzero(df >= min_df)
+        kept, everywhere = df >= min_df, df == len(texts)
+        if self.drop_template and len(texts) >= TEMPLATE_TEXTS:
+            is_template = df[everywhere].sum() >= TEMPLATE_SHARE * matrix.nnz
+            if is_template and (kept & ~everywhere).any():
+                kept &= ~everywhere
+        columns = np.flatnonzero(kept)
         return Counts(submatrix(matrix, None, columns), vocabulary.take(columns), min_df)
 
     def settings(self) -> Hashable:
-        return self.min_df, self.excerpt, self.most
+        return self.min_df, self.excerpt, self.most, self.drop_template

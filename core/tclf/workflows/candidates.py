@@ -105,7 +105,7 @@ def _setups(
     registry = current()
     tokenizer = choose("tokenizers", offer.tokenizer, registry, {"stop_words": stop_words or None})
     most = max(MOST_WEIGHTS // len(labels.names), LEAST_TERMS)
-    terms = Terms(tokenizer.component, offer.min_df, offer.excerpt, most)
+    terms = Terms(tokenizer.component, offer.min_df, offer.excerpt, most, drop_template=True)
     usual = EXCERPT_LEARNERS if offer.excerpt else LEARNERS
     learners = {choose("weightings", name, registry): names for name, names in usual.items()}
     reading = offer.tokenizer

@@ -20,9 +20,7 @@ def guess(
 ) -> tuple[Labels, Array]:
     """The answers for `rows`, which are in order, and by what margin each is given."""
     scores, known = panel.scores(splitter.with_splits([Split(train, rows)]), "Suggesting labels")
-    # Weights that were learned from few labels are not to be trusted wholly.
-    shares = (weights / (weights.sum() or 1) + 1 / len(weights)) / 2
-    blended = np.where(known, np.tensordot(shares.astype(np.float32), scores, 1), -np.inf)
+    blended = np.where(known, np.tensordot(weights.astype(np.float32), scores, 1), -np.inf)
     names = splitter.labels.names
     if splitter.labels.multilabel:
         answers = (blended > 0) | (blended == blended.max(1, keepdims=True))

@@ -79,7 +79,9 @@ class Panel:
         most_terms = max(MOST_WEIGHTS // classes, LEAST_TERMS)
         for reading in _READINGS:
             tokenizer = choose("tokenizers", reading.tokenizer, registry, {}).component
-            terms = Terms(tokenizer, reading.min_df, reading.excerpt, most_terms)
+            terms = Terms(
+                tokenizer, reading.min_df, reading.excerpt, most_terms, drop_template=True
+            )
             nbytes = np.minimum(sizes, reading.excerpt or np.inf).sum()
             work = reading.counts_per_byte * nbytes * (classes + COUNTING_WORK)
             for learner in reading.learners:
@@ -105,7 +107,7 @@ class Panel:
         return held, errors.getnnz(axis=1) == 0
 
     def scores(self, splitter: Splitter, title: str) -> tuple[Array, Array]:
-        """Setup-by-text-by-class, in the order of the rows, and each setup with a spread of 1.
+        """Setup-by-text-by-class, in the order of the rows. For one label a text, centred on 0.
 
         Also text-by-class, whether the class was among those trained on.
         """
@@ -121,7 +123,6 @@ class Panel:
             np.copyto(table, lowest, where=~scored)
             if not splitter.labels.multilabel:
                 table -= table.mean(1, keepdims=True)
-            table /= table.std() or 1
         return scores, known
 
     def _run(

@@ -14,8 +14,11 @@ from tclf.base.registry import Registry
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.texts import Texts
 from tclf.features.near_copies import near_copies
+from tclf.features.specs import choose_many
+from tclf.features.vectors import Vectors
 from tclf.learning.setup import Setup
 from tclf.validation.splitter import Splitter
+from tclf.validation.vector_methods import KernelRidge
 from tclf.workflows.audit import classes, leaks
 from tclf.workflows.audit.choosing import guess, most_useful
 from tclf.workflows.audit.classes import counted
@@ -151,7 +154,8 @@ class _Sheet:
 
 
 def _encoder_setups(experiment: Experiment, registry: Registry) -> list[Setup]:
-    return []
+    encoders = choose_many("encoders", experiment.encoders, registry) if experiment.encoders else []
+    return [Setup(KernelRidge(0), preparation=Vectors.of(encoder)) for encoder in encoders]
 
 
 def _required(divided: Splitter) -> Splitter:

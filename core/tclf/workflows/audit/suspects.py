@@ -14,6 +14,7 @@ from tclf.workflows.audit.panel import Panel
 
 FIRST_FOLDS = 4
 FOLDS, FEWER_FOLDS, MANY_BYTES = 10, 5, 4_000_000
+LEAST_SAY = 0.05
 ALWAYS_TRUSTED = 3
 """So many of each class's texts are trained on whatever is thought of them."""
 WORTH_A_LOOK, LISTED_PER_ERROR = 0.05, 2
@@ -28,7 +29,7 @@ class Opinion:
     scores: Array
     """Text-by-class, blended."""
     weights: Array
-    """Each setup's say."""
+    """What each setup's scores are multiplied by, for a blend with a spread of about 1."""
     log_odds: Array
     """That the text's label is wrong. -inf where its class was in no training part."""
     suggested: Labels
@@ -78,7 +79,12 @@ def _opinion(panel: Panel, splitter: Splitter, rows: Array, title: str) -> Opini
     scores, known = panel.scores(splitter, title)
     labels = splitter.labels.take(rows)
     judge = _judge_each_label if labels.multilabel else _judge_the_label
-    return judge(rows, scores, known, labels)
+    spreads = np.array([table.std() or 1 for table in scores], np.float32)
+    scores /= spreads[:, None, None]
+    opinion = judge(rows, scores, known, labels)
+    # With few labels, no setup may have earned a say.
+    shares = opinion.weights + LEAST_SAY
+    return replace(opinion, weights=shares / shares.sum() / spreads)
 
 
 def _judge_the_label(rows: Array, scores: Array, known: Array, labels: Labels) -> Opinion:
