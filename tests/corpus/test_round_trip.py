@@ -62,3 +62,14 @@ def test_kept_values_keep_their_types(tmp_path):
     record |= {"meta": pd.Timestamp("2024-03-01 10:30").to_pydatetime()}
     pd.DataFrame([record]).to_excel(tmp_path / "a.xlsx", index=False)
     assert repr(columns_of(tmp_path / "a.xlsx")) == repr({k: [v] for k, v in record.items()})
+
+
+@pytest.mark.parametrize("copies", [1, 500])
+def test_kept_cells_keep_their_returns(save, small_blocks, copies):
+    path = save("id,text\r\n" + '"a\rb","c\r\nd"\r\n' * copies + "e\rf,g\r\n")
+    expected = {"id": ["a\rb"] * copies + ["e\rf"], "text": ["c\r\nd"] * copies + ["g"]}
+    assert columns_of(path) == expected
+
+
+def test_a_tsv_whose_every_row_quotes_a_tab(save):
+    assert columns_of(save('id\ttext\n"0\t"\tx\n', "a.tsv")) == {"id": ["0\t"], "text": ["x"]}

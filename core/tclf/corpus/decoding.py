@@ -47,18 +47,18 @@ class Decoder:
 
     def text(self, utf8: bytes, file: str = "", line: int = 1) -> str:
         try:
-            return without_returns(utf8.decode())
+            return utf8.decode()
         except UnicodeDecodeError as error:
             line += utf8.count(b"\n", 0, error.start)
         text = utf8.decode(errors="replace")
         self._misfits += text.count(_MISFIT) - utf8.count(_MISFIT.encode())
         self._first_misfit = self._first_misfit or f"line {line:,}" + (file and f" of {file}")
-        return without_returns(text)
+        return text
 
     def whole(self, content: bytes, file: str = "") -> str:
         self.judge(content)
         pieces = with_line_feeds(self.as_utf8([content]))
-        return self.text(b"".join(pieces), file).removeprefix("\ufeff")
+        return without_returns(self.text(b"".join(pieces), file)).removeprefix("\ufeff")
 
     def notes(self) -> list[str]:
         if not self._misfits:

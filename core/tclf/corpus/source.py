@@ -35,6 +35,7 @@ class DataSource(Stream):
         self.suffix = PurePath(name).suffix.lower()
         self.labelled = request.labelled
         """False if only the texts are wanted, to predict. Every row must then be given."""
+        self.keeps_cells = bool(request.keep) and not request.labelled
 
     @cached_property
     def json(self) -> Records | None:

@@ -103,15 +103,16 @@ class Stream:
 
     def lines(self) -> Iterator[str]:
         """Every line, without its line end."""
-        return self.lines_of(self.blocks(), ends=False)
+        # Not `splitlines`, which also breaks at U+0085 and other characters that texts hold.
+        texts = map(self.text_of, self.blocks())
+        return self.paced(text.removesuffix("\n").split("\n") for text in texts)
 
-    def lines_of(self, blocks: Iterable[Block], ends: bool = True) -> Iterator[str]:
+    def paced(self, blocks: Iterable[list[str]]) -> Iterator[str]:
+        """The lines of each block, with `caught_up` kept true to them."""
+
         def parts() -> Iterator[Iterable[str]]:
-            for block in blocks:
+            for lines in blocks:
                 self._caught_up = False
-                # Not `splitlines`, which also breaks at U+0085 and others that texts hold.
-                text = self.text_of(block)
-                lines = list(io.StringIO(text)) if ends else text.removesuffix("\n").split("\n")
                 yield lines[:-1]
                 self._caught_up = self.paused
                 yield lines[-1:]
@@ -126,7 +127,7 @@ class Stream:
         return self.decoder.whole(b"".join(self._pieces()), self.member)
 
     def text_of(self, block: Block) -> str:
-        return self.decoder.text(block.data, self.member, block.line)
+        return without_returns(self.decoder.text(block.data, self.member, block.line))
 
     @property
     def _on_disk(self) -> bool:

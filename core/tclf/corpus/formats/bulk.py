@@ -14,7 +14,8 @@ import numpy as np
 from tclf.base.memory import GB, address_limit
 from tclf.corpus.decoding import RETURNS
 from tclf.corpus.formats.dialect import Dialect
-from tclf.corpus.stream import Block, Stream
+from tclf.corpus.source import DataSource
+from tclf.corpus.stream import Block
 from tclf.corpus.table import Batch
 
 _BLOCKS_AHEAD = 2
@@ -29,7 +30,7 @@ def suits(dialect: Dialect) -> bool:
 
 
 def read(
-    file: Stream, blocks: Iterator[Block], dialect: Dialect, width: int, wanted: list[int]
+    file: DataSource, blocks: Iterator[Block], dialect: Dialect, width: int, wanted: list[int]
 ) -> Generator[Batch, None, Iterator[Block]]:
     """Yields batches for as long as the file is regular. Returns the blocks that are left."""
     from concurrent.futures import ThreadPoolExecutor
@@ -48,7 +49,8 @@ def read(
                 left = chain([rows for rows, _ in pending], [rest], blocks)
                 return (block for block in left if block.data)
             pending.popleft()
-            yield from batches
+            for batch in batches:
+                yield batch if file.keeps_cells else list(map(_without_returns, batch))
 
 
 def _whole_rows(rest: Block, block: Block, dialect: Dialect) -> tuple[Block, Block]:
@@ -96,7 +98,7 @@ def _parse(data: bytes, dialect: Dialect, width: int, wanted: list[int]) -> list
         )
     except pa.ArrowInvalid:
         return None
-    return [[_without_returns(batch[names[at]]) for at in wanted] for batch in table.to_batches()]
+    return [[batch[names[at]] for at in wanted] for batch in table.to_batches()]
 
 
 def _without_returns(column: Any) -> Any:

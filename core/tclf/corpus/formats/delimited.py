@@ -1,6 +1,7 @@
 """CSV and TSV, and plain lines with one text on each."""
 
 import csv
+import io
 import re
 import sys
 from collections import Counter
@@ -25,6 +26,9 @@ from tclf.corpus.table import SAMPLE_ROWS, Batch, DataTable, columns_at, row_bat
 SUFFIXES = (".csv", ".tsv", ".tab")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
 _CODE = re.compile(r"[-+]?\d+|\w+(__|:)\S+")
+_INNER_RETURN = re.compile(r"\r(?!\r?(?:\n|\Z))")
+_HIDDEN_RETURN = "\udc0d"
+"""Half of a surrogate pair, which no decoded text holds."""
 _FEW_ROWS = 20
 _ARROW_BLOCKS = 4
 """Importing Arrow takes longer than reading this many blocks without it."""
@@ -154,10 +158,22 @@ def _records(
     """Each row, with the line on which it starts."""
     if (first := next(blocks, None)) is None:
         return
-    reader, line = dialect.reader(source.lines_of(chain([first], blocks))), first.line
+    hidden = False
+
+    def lines(block: Block) -> list[str]:
+        """Kept cells keep their returns. The parser refuses one outside quotes, so they hide."""
+        nonlocal hidden
+        if not source.keeps_cells:
+            return list(io.StringIO(source.text_of(block)))
+        text = source.decoder.text(block.data, source.member, block.line)
+        text, count = _INNER_RETURN.subn(_HIDDEN_RETURN, text)
+        hidden = hidden or count > 0
+        return list(io.StringIO(text))
+
+    reader, line = dialect.reader(source.paced(map(lines, chain([first], blocks)))), first.line
     try:
         for row in reader:
-            yield line, row
+            yield line, [cell.replace(_HIDDEN_RETURN, "\r") for cell in row] if hidden else row
             line = first.line + reader.line_num
     except csv.Error as error:
         if "field limit" in str(error):

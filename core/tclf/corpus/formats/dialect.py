@@ -94,9 +94,11 @@ def find_delimiter(source: DataSource) -> str:
 
 
 def find_quoting(source: DataSource, delimiter: str) -> Trial:
-    plain = Dialect(delimiter, None)
-    if delimiter == "\t" and not _quotes_its_cells(source, Trial(plain, source, _FIRST_ROWS).width):
-        return Trial(plain, source)
+    if delimiter == "\t":
+        plain, quoted = Dialect(delimiter, None), Trial(Dialect(delimiter), source, _FIRST_ROWS)
+        width = Trial(plain, source, _FIRST_ROWS).width if quoted.broken else quoted.width
+        if not _quotes_its_cells(source, width):
+            return Trial(plain, source)
     return _quoted(source, delimiter)
 
 
