@@ -42,7 +42,7 @@ class LearnedWeights(tclf.Weighting):
         adam = Adam([network.first, network.second, coefficients, bias], self.rate)
         for _ in range(self.steps):
             adam.step(gradients(network, coefficients, bias, sample))
-        return Trained(network=network, pooling=self.pooling).global_weights(training.stats)
+        return NetworkFormula(network=network, pooling=self.pooling).global_weights(training.stats)
 
 
 class Network(NamedTuple):
@@ -61,7 +61,7 @@ class Network(NamedTuple):
         return hidden, np.exp(hidden @ self.second)
 
 
-class Trained(tclf.Weighting):
+class NetworkFormula(tclf.Weighting):
     """Once trained, the network is a formula like any other."""
 
     network: Any = None

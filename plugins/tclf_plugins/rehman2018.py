@@ -11,6 +11,7 @@ class MaxMinRatio(NormalisedDifference):
 
     citation = "Rehman, Javed, Babri & Asim 2018"
     formula = "max(tpr, fpr) * ndm"
+    evidence = ""
     termwise = True
 
     def term_scores(self, stats: tclf.TermStats) -> np.ndarray:

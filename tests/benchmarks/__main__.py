@@ -17,6 +17,8 @@ PARTS = {
     "grid": "grid.run",
     "grid-usual": "grid.usual",
     "all-schemes": "commands.all_schemes",
+    "new-schemes": "papers.new_schemes",
+    "tutorial": "papers.tutorial",
     "tuning": "commands.tuning",
     "start-up": "commands.start_up",
     "counting": "counting.run",

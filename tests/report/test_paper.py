@@ -88,7 +88,7 @@ def test_a_named_baseline_gets_a_column():
 def test_an_ablation_has_a_column_for_each_factor_and_the_effect_of_each():
     made = on_two_corpora({"tfidf": 200, "mine": 100})
     made.studies = {"parts": on_two_corpora(ablation())}
-    main, _, study = made.render("markdown").partition("**parts: ")
+    main, _, study = made.render("markdown").partition("**Parts: ")
     assert "lam" not in main
     assert "| lam | local | one | two | mean | change |" in study
     assert "| 5 | tf | 84.00 | 83.00 | 83.50 | -6.00 |" in study

@@ -7,12 +7,19 @@ from typing import Any
 
 from tclf.report.factors import Factor, Levels, level_text, levels_of
 from tclf.report.leaderboard import remarks
-from tclf.report.methods import Method, conditions, key_to_marks, mean_column, score_column
+from tclf.report.methods import (
+    Entrant,
+    conditions,
+    in_words,
+    key_to_marks,
+    mean_column,
+    score_column,
+)
 from tclf.report.tables import Shown, Table, percent
 from tclf.workflows.results import Results
 
 
-def factor_table(results: Results, methods: Sequence[Method], format: str) -> Table:
+def factor_table(results: Results, methods: Sequence[Entrant], format: str) -> Table:
     """A column for each factor, and a row for each combination."""
     metric, levels = results.experiment.metric, _levels(methods)
     factors = list(levels[0])
@@ -29,10 +36,12 @@ def factor_table(results: Results, methods: Sequence[Method], format: str) -> Ta
     notes = [*conditions(results, format), *key_to_marks(results, format)]
     notes += ["Change is from the first row.", *remarks(results.rows, format)]
     names = [*(factor.title for factor in factors), *_corpus_columns(results), "change"]
-    return Table(names, rows, f"{metric} (%) under each setting", notes, label="factors")
+    return Table(
+        names, rows, f"{in_words([metric])} (%) under each setting", notes, label="factors"
+    )
 
 
-def effects_table(results: Results, methods: Sequence[Method]) -> Table | None:
+def effects_table(results: Results, methods: Sequence[Entrant]) -> Table | None:
     """Each level's mean over the other factors. That is fair only if all combinations ran."""
     metric, levels = results.experiment.metric, _levels(methods)
     values = {factor: list(dict.fromkeys(own[factor] for own in levels)) for factor in levels[0]}
@@ -55,14 +64,20 @@ def effects_table(results: Results, methods: Sequence[Method]) -> Table | None:
             first = mean if first is None else first
     note = "Each score is a mean over the other factors. Change is from the factor's first level."
     names = ["factor", "level", *_corpus_columns(results), "change"]
-    return Table(names, rows, f"{metric} (%) at each level of each factor", [note], label="effects")
+    return Table(
+        names,
+        rows,
+        f"{in_words([metric])} (%) at each level of each factor",
+        [note],
+        label="effects",
+    )
 
 
-def _levels(methods: Sequence[Method]) -> list[Levels]:
+def _levels(methods: Sequence[Entrant]) -> list[Levels]:
     return list(levels_of([method.example for method in methods]).values())
 
 
-def _level(factor: Factor, value: Any, method: Method) -> str:
+def _level(factor: Factor, value: Any, method: Entrant) -> str:
     applies = value is not None or factor.axis in method.example.axes
     return level_text(factor, value) if applies else ""
 

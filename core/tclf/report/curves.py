@@ -1,7 +1,7 @@
 """Learning curves as a table."""
 
 from tclf.report.leaderboard import remarks, setting
-from tclf.report.methods import ABSENT, conditions
+from tclf.report.methods import ABSENT, conditions, in_words
 from tclf.report.tables import Shown, Table
 from tclf.report.verdict import more_labels_help, p_text, row_name
 from tclf.workflows.results import Results, Row, varying
@@ -36,7 +36,7 @@ def curve_table(results: Results, format: str) -> Table:
         "each other for p; more labels are likely to help where the score still rose.",
         *remarks(results.rows, format),
     ]
-    title = f"{metric} (%) by the number of training texts"
+    title = f"{in_words([metric])} (%) by the number of training texts"
     return Table([*columns, "p", "more help?"], rows, title, notes, label="curves")
 
 

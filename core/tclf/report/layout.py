@@ -76,7 +76,7 @@ def study_blocks(results: Results, name: str, format: str) -> Iterator[Block]:
     else:
         tables = list(main_tables(study, format, shutil.get_terminal_size().columns))
     for table in tables:
-        table.title = f"{name}: {table.title}"
+        table.title = f"{name[:1].upper()}{name[1:]}: {table.title[:1].lower()}{table.title[1:]}"
         table.label = table.label and f"{study_slugs(results)[name]}-{table.label}"
         yield table
     yield overall_verdict(study).text(format)

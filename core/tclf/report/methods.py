@@ -22,8 +22,8 @@ _TITLES = {"macro-f1": "macro", "micro-f1": "micro", "weighted-f1": "weighted"}
 
 
 @dataclass(frozen=True, eq=False)
-class Method:
-    """One setup, over all the corpora."""
+class Entrant:
+    """One method, over all the corpora."""
 
     name: str
     rows: dict[str, Row]
@@ -37,7 +37,7 @@ class Method:
         return fmean(values) if self.is_complete and len(values) == len(self.rows) else None
 
 
-def methods_of(results: Results) -> list[Method]:
+def methods_of(results: Results) -> list[Entrant]:
     """In the grid's order. Of a learning curve, each corpus's largest size stands for it."""
     axes = [axis for axis in varying(results.rows) if axis != "train_size"]
     examples: dict[frozenset, Row] = {}
@@ -50,7 +50,7 @@ def methods_of(results: Results) -> list[Method]:
             if row in largest:
                 finished.setdefault(key, {})[result.name] = row
     return [
-        Method(row_name(row, axes), rows, row, len(rows) == len(results.corpora))
+        Entrant(row_name(row, axes), rows, row, len(rows) == len(results.corpora))
         for key, row in examples.items()
         if (rows := finished.get(key))
     ]
@@ -86,7 +86,7 @@ def main_tables(results: Results, format: str, width: int) -> Iterator[Table]:
         table = Table(
             ["method", *(_TITLES.get(one, one) for _ in part for one in metrics)],
             [[method.name, *cells] for method, *cells in zip(methods, *columns, strict=True)],
-            f"{_in_words(metrics)} (%) by method and corpus",
+            f"{in_words(metrics)} (%) by method and corpus",
             groups=["", *(name for name, own in part for _ in own)],
             label="main" if number == 1 else f"main-{number}",
         )
@@ -99,7 +99,7 @@ def main_tables(results: Results, format: str, width: int) -> Iterator[Table]:
 
 
 def score_column(
-    results: Results, result: CorpusResult, methods: Sequence[Method], metric: str
+    results: Results, result: CorpusResult, methods: Sequence[Entrant], metric: str
 ) -> list[Shown]:
     rows = [method.rows.get(result.name) for method in methods]
     if metric != results.experiment.metric:
@@ -116,7 +116,7 @@ def score_column(
     return [cell(row) if row else ABSENT for row in rows]
 
 
-def mean_column(methods: Sequence[Method], metric: str) -> list[Shown]:
+def mean_column(methods: Sequence[Entrant], metric: str) -> list[Shown]:
     return _with_best([method.mean(lambda row: row.score(metric)) for method in methods])
 
 
@@ -145,6 +145,13 @@ def key_to_marks(results: Results, format: str) -> list[str]:
             "with Holm's correction."
         )
     return notes
+
+
+def in_words(metrics: Sequence[str]) -> str:
+    """To open a caption."""
+    *others, last = (metric.replace("f1", "F1") for metric in metrics)
+    words = f"{', '.join(others)} and {last}" if others else last
+    return words[0].upper() + words[1:]
 
 
 def cost_table(results: Results) -> Table | None:
@@ -179,9 +186,3 @@ def _with_best(scores: Sequence[float | None]) -> list[Shown]:
         ABSENT if score is None else percent(score, "best" if score == best else None)
         for score in scores
     ]
-
-
-def _in_words(metrics: Sequence[str]) -> str:
-    *others, last = (metric.replace("f1", "F1") for metric in metrics)
-    words = f"{', '.join(others)} and {last}" if others else last
-    return words[0].upper() + words[1:]

@@ -17,7 +17,7 @@ from tclf.report.factors import (
     levels_of,
     scheme_name,
 )
-from tclf.report.methods import Method
+from tclf.report.methods import Entrant
 from tclf.report.styles import GREY, Style, add_legend, corpus_panels, level, line_styles
 from tclf.report.verdict import row_name
 from tclf.workflows.results import Results, Row, baseline_rows, varying
@@ -36,7 +36,7 @@ class Point(NamedTuple):
     row: Row
 
 
-def parameter_sweep(results: Results, methods: Sequence[Method], factor: Factor) -> Figure:
+def parameter_sweep(results: Results, methods: Sequence[Entrant], factor: Factor) -> Figure:
     levels, points = levels_of([method.example for method in methods]), []
     for method in methods:
         own = levels[method.example]
@@ -57,7 +57,7 @@ def learning_curves(results: Results) -> Figure:
     return _trends(results, points, "training texts", always_log=True)
 
 
-def score_against_cost(results: Results, methods: Sequence[Method]) -> Figure:
+def score_against_cost(results: Results, methods: Sequence[Entrant]) -> Figure:
     """`methods` have times on every corpus. Steps join those that nothing cheaper beats."""
     metric = results.experiment.metric
     costs = np.array([method.mean(lambda row: row.fit_seconds) for method in methods], float)
