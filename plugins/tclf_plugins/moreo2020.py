@@ -90,7 +90,8 @@ class Sample(NamedTuple):
     @classmethod
     def of(cls, training: tclf.TrainingSet) -> "Sample":
         rows, classes = _drawn_texts(training.counts), _largest_classes(training.stats)
-        local, labels = training.counts[rows].log1p(), training.labels[rows][:, classes]
+        local = training.counts[rows].log1p()
+        labels = training.sparse_labels[rows][:, classes].toarray()
         # A term seen once predicts its own text perfectly, so only other texts show its worth.
         held_back = np.arange(1, len(rows) + 1) % HELD_BACK == 0
         local = local[:, local[~held_back].getnnz(axis=0) > 0]

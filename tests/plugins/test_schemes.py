@@ -95,6 +95,15 @@ def test_code_that_would_never_run_is_refused(method):
             estimator.fit(TEXTS, LABELS)
 
 
+def test_a_slip_beside_a_formula_that_runs_is_refused_but_a_helper_is_not():
+    def having(method):
+        return type("Mine", (Counts,), {method: lambda self, *_: 1})()
+
+    tclf.Vectorizer(scheme=having("class_weights")).fit(TEXTS, LABELS)
+    with pytest.raises(tclf.InputError, match="did you mean local_weights"):
+        tclf.Vectorizer(scheme=having("local_weight")).fit(TEXTS, LABELS)
+
+
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [

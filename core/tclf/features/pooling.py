@@ -1,7 +1,6 @@
 """Running a scheme's or selector's formula, and pooling its classes into one score a term."""
 
 from collections.abc import Callable, Iterator
-from inspect import isroutine
 from typing import Any
 
 import numpy as np
@@ -28,7 +27,7 @@ def is_termwise(component: Any) -> bool:
         if "termwise" in vars(owner):
             return bool(component.termwise)
         members = [value for name, value in vars(owner).items() if not name.startswith("__")]
-        if any(isroutine(member) or isinstance(member, property) for member in members):
+        if any(callable(member) or hasattr(member, "__get__") for member in members):
             return False
     return False
 

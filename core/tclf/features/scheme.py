@@ -87,8 +87,10 @@ class Scheme(Component):
 def check_spelling(component: Any, base: type, formulas: list[str]) -> None:
     """A misspelt method overrides nothing, and would leave plain counts without a word."""
     own = type(component)
-    if any(getattr(own, name) is not getattr(base, name) for name in formulas):
-        return
+    unused = [name for name in formulas if getattr(own, name) is getattr(base, name)]
+    # Beside a formula that does run, another method is more likely a helper than a slip.
+    likeness = 0.6 if unused == formulas else 0.9
     for name in sorted(set(dir(own)) - set(dir(base))):
-        if callable(getattr(own, name)) and (near := get_close_matches(name, formulas)):
+        is_public_method = callable(getattr(own, name)) and not name.startswith("_")
+        if is_public_method and (near := get_close_matches(name, unused, 1, likeness)):
             raise InputError(f"tclf never calls {own.__name__}.{name}; did you mean {near[0]}?")

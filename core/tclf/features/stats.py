@@ -16,8 +16,6 @@ from tclf.features.matrices import csr, for_kernels
 
 BYTES_A_CELL = 64
 """A formula holds about eight class-by-term arrays at once."""
-SMALL_TABLE = 1 << 22
-"""Cells for which there is always room."""
 
 
 def _frozen(values: Any) -> Array:
@@ -29,12 +27,11 @@ def _frozen(values: Any) -> Array:
 
 def _dense(table: sparse.csc_matrix) -> Array:
     classes, terms = table.shape
-    if classes * terms > SMALL_TABLE:
-        require_memory(
-            BYTES_A_CELL * classes * terms,
-            f"A formula on {classes:,} classes and all {terms:,} terms at once",
-            "Raise --min-df or, if it treats each term separately, declare termwise = True.",
-        )
+    require_memory(
+        BYTES_A_CELL * classes * terms,
+        f"A formula on {classes:,} classes and all {terms:,} terms at once",
+        "Raise --min-df or, if it treats each term separately, declare termwise = True.",
+    )
     return _frozen(table.toarray(order="C"))
 
 

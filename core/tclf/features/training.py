@@ -12,6 +12,7 @@ from tclf.base.clock import work_clock
 from tclf.base.component import clone
 from tclf.base.labels import Labels
 from tclf.base.memo import Memo
+from tclf.base.memory import require_memory
 from tclf.features.matrices import canonical, document_frequencies, submatrix
 from tclf.features.pooling import evaluate, pool
 from tclf.features.representation import Representation
@@ -57,7 +58,13 @@ class TrainingSet:
 
     @cached_property
     def labels(self) -> Array:
-        return self.truth.indicator.toarray().astype(float)
+        needed = 8 * len(self.truth) * len(self.classes)
+        require_memory(needed, "The table of labels", "Read training.sparse_labels instead.")
+        return self.sparse_labels.toarray()
+
+    @property
+    def sparse_labels(self) -> Matrix:
+        return self.truth.indicator.astype(float).tocsr()
 
     @cached_property
     def terms(self) -> list[str]:
@@ -162,7 +169,8 @@ class TrainingSet:
     def _learn(self, scheme: Scheme) -> Array:
         """The scheme gets its own copies: merely summing a SciPy matrix may sort it in place."""
         stats, lent = scheme.sided(self.stats)[:], copy(self)
-        lent.counts = canonical(self.counts).astype(float)
+        lent.counts = canonical(self.counts)
+        lent.counts.data = lent.counts.data.astype(float)
         for cached in ("labels", "terms"):
             vars(lent).pop(cached, None)
         lent._memo, lent._seconds = Memo(), {}
