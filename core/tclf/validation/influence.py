@@ -9,7 +9,7 @@ from tclf.base.arrays import Array, Matrix
 from tclf.base.choices import Metric
 from tclf.base.labels import Labels
 from tclf.validation.metrics import exact_matches, right_labels
-from tclf.validation.trials import Trials
+from tclf.validation.trials import Trials, without_gaps
 
 
 class Claims(NamedTuple):
@@ -32,9 +32,9 @@ class Influence:
     def __init__(self, trials: Trials, metric: Metric) -> None:
         self._truth, self._metric = trials.truth, metric
         self._trials = np.arange(len(trials.truth))
-        self._trials_per_unit = len(trials.units) / len(np.unique(trials.units))
+        self._trials_per_unit = len(trials.units) / trials.unit_count
         self._merged = metric in ("accuracy", "micro-f1")
-        pools = np.unique(trials.pools, return_inverse=True)[1]
+        pools = without_gaps(trials.pools)
         self._pools = int(pools.max()) + 1
         self._classes = 1 if self._merged else len(trials.truth.names)
         self._first_bins = 2 * self._classes * pools

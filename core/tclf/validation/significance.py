@@ -12,7 +12,7 @@ from tclf.base.choices import Metric
 from tclf.base.labels import Labels
 from tclf.validation.influence import Influence
 from tclf.validation.metrics import METRICS
-from tclf.validation.trials import Trials
+from tclf.validation.trials import Trials, without_gaps
 from tclf.validation.variance import Sampling, Variance
 
 ALPHA = 0.05
@@ -95,7 +95,7 @@ def compare_models_by_class(trials: Trials, first: Labels, second: Labels) -> Ar
     """For two fitted models, the two-sided p of the gap in each class's F1, uncorrected."""
     influence = Influence(trials, "macro-f1")
     parts = influence.of_gap_by_class(influence.claims(first), influence.claims(second))
-    units = np.unique(trials.units, return_inverse=True)[1]
+    units = without_gaps(trials.units)
     members = sparse.csr_matrix((np.ones(len(units)), (units, np.arange(len(units)))))
     by_class = (members @ parts).T.tocsr()
     return np.array(

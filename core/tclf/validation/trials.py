@@ -36,6 +36,10 @@ class Trials:
         size, zeros = len(truth), np.zeros(len(truth), int)
         return cls(np.arange(size), zeros, zeros, zeros, units, truth, np.array([size]), size)
 
+    @cached_property
+    def unit_count(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.units)))
+
     def scores(self, predicted: Labels) -> dict[str, float]:
         """Each metric, as its mean over the pools.
 
@@ -67,6 +71,11 @@ class Trials:
     def _parts(self, numbers: Array) -> list[tuple[Array, Labels]]:
         parts = np.split(np.arange(len(numbers)), np.flatnonzero(np.diff(numbers)) + 1)
         return [(part, self.truth.take(part)) for part in parts]
+
+
+def without_gaps(numbers: Array) -> Array:
+    """Renumbered from 0, in the same order. Unlike `np.unique`, it does not sort."""
+    return (np.cumsum(np.bincount(numbers) > 0) - 1)[numbers]
 
 
 def _scores_by_part(parts: list[tuple[Array, Labels]], predicted: Labels) -> dict[str, list[float]]:

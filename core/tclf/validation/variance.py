@@ -1,12 +1,13 @@
 """How far a sum over trials would move with other test texts, and with other training texts."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from tclf.base.arrays import Array
-from tclf.validation.trials import Trials
+from tclf.validation.trials import Trials, without_gaps
 
 DRAW_EFFECT = 0.4
 """A training text's variance as a share of a test text's, in small draws from public corpora."""
@@ -23,13 +24,14 @@ class Sampling:
     """The units and splits of some trials. docs/statistics.md derives the formulas."""
 
     def __init__(self, trials: Trials) -> None:
-        units = np.unique(trials.units, return_inverse=True)[1]
-        self.units, self.splits = int(units.max()) + 1, len(trials.train_sizes)
-        self._units, self._splits = units, trials.splits
-        visits = units * self.splits + trials.splits
-        # A visit is a unit's trials in one split.
-        self._visits = np.unique(visits, return_inverse=True)[1]
+        self.units, self.splits = trials.unit_count, len(trials.train_sizes)
+        self._units, self._splits = without_gaps(trials.units), trials.splits
         self._trained, self._available = int(trials.train_sizes.sum()), trials.available
+
+    @cached_property
+    def _visits(self) -> Array:
+        """Equal for a unit's trials in one split."""
+        return np.unique(self._units * self.splits + self._splits, return_inverse=True)[1]
 
     def by_unit(self, parts: Array) -> Array:
         return np.bincount(self._units, parts)

@@ -26,6 +26,7 @@ from tclf.workflows.experiment import Experiment
 
 log = logging.getLogger("tclf")
 CUTOFFS = (0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+_MOST_LOOKED_UP = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +129,7 @@ class Assessment:
                 raise InputError("The models read different rows. Name the columns with --text.")
             about, answers = model.about, ModelAnswers.of(model, corpus, jobs)
             promised = about.promise.precision if about.promise else None
-            trained = about.seen.share(corpus.texts) if about.seen else 0.0
+            trained = _trained_share(model, corpus)
             found.append(
                 cls(name, answers, units, model.decision.min_probability, promised, trained)
             )
@@ -224,6 +225,13 @@ class Assessment:
     def _given(self) -> GivenLabels:
         answers = self.answers
         return GivenLabels.of(answers.truth, answers.predicted, answers.probabilities, self.units)
+
+
+def _trained_share(model: Model, corpus: Corpus) -> float:
+    if model.about.seen is None:
+        return 0.0
+    step = len(corpus) // _MOST_LOOKED_UP + 1
+    return model.about.seen.share(corpus.texts.take(np.arange(0, len(corpus), step)))
 
 
 def _difference(
