@@ -113,7 +113,8 @@ def _ties(tied: int, others: int) -> str:
     if tied == 0:
         return "nothing is tied with it"
     if tied == others:
-        return "the other is tied with it" if tied == 1 else f"all {tied:,} others are tied with it"
+        few = {1: "the other is", 2: "both others are"}
+        return f"{few.get(tied, f'all {tied:,} others are')} tied with it"
     return "1 other is tied with it" if tied == 1 else f"{tied:,} others are tied with it"
 
 

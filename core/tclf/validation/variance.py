@@ -52,7 +52,9 @@ class Sampling:
             return [Variance(max(tested, per_text / self._trained))]
         known = tested + corpus_effect(score) * per_text / self._available
         left_out = 1 - self._trained / self.splits / self._available
-        variances = [Variance(known + DRAW_EFFECT * left_out * per_text / self._trained)]
+        # Learning curves draw single texts, not units.
+        drawn = DRAW_EFFECT * left_out * _squares(parts) * len(parts) / self._trained
+        variances = [Variance(known + drawn)]
         if (between := self._between_splits(parts)) > 0:
             # Satterthwaite's degrees of freedom, as only this term comes from a few values.
             freedom = (self.splits - 1) * ((known + between) / between) ** 2
