@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from tclf.base.errors import some
 from tclf.report.diagnosis import class_table
+from tclf.report.leaderboard import interval_cell
 from tclf.report.tables import Shown, Table, paragraph, percent, render
 from tclf.report.verdict import p_clause, p_text, points
 from tclf.validation.significance import Interval
@@ -22,7 +23,7 @@ def render_assessments(found: Sequence[Assessment], format: str) -> str:
         return json.dumps(records if len(found) > 1 else records[0], indent=2)
     if format == "csv":
         return render(_classes(found), format)
-    blocks = _of_one(found[0]) if len(found) == 1 else _of_several(found, format)
+    blocks = _of_one(found[0]) if len(found) == 1 else _of_several(found)
     return "\n\n".join(
         render(block, format) if isinstance(block, Table) else paragraph(block, format)
         for block in blocks
@@ -55,7 +56,7 @@ def _of_one(found: Assessment) -> Iterator[Table | str]:
         yield Table(["class", "taken for", "texts"], rows, "Commonest confusions")
     yield _cutoffs(found)
     scores = [
-        [metric, percent(score), _range(found.intervals[metric])]
+        [metric, percent(score), interval_cell(found.intervals[metric])]
         for metric, score in found.metrics.items()
     ]
     scores.append(["calibration error", percent(found.calibration_error), None])
@@ -64,17 +65,17 @@ def _of_one(found: Assessment) -> Iterator[Table | str]:
         yield difference_verdict(found.name, found.comparison)
 
 
-def _of_several(found: Sequence[Assessment], format: str) -> Iterator[Table | str]:
+def _of_several(found: Sequence[Assessment]) -> Iterator[Table | str]:
     compared = [(one.name, one.comparison) for one in found if one.comparison]
     for name, difference in compared:
         yield _changed_classes(name, difference)
     rows: list[list[object]] = [
-        [metric, *(_with_range(one.metrics[metric], one.intervals[metric]) for one in found)]
+        [metric, *(_with_interval(one.metrics[metric], one.intervals[metric]) for one in found)]
         for metric in found[0].metrics
     ]
     rows.append(["calibration error", *(percent(one.calibration_error) for one in found)])
     rows.append(["coverage", *(percent(one.coverage) for one in found)])
-    rows.append(["precision", *(_with_range(*one.own_cutoff[2:]) for one in found)])
+    rows.append(["precision", *(_with_interval(*one.own_cutoff[2:]) for one in found)])
     notes = ["95% intervals are in brackets.", *_scope(found)]
     yield Table(["measure", *(one.name for one in found)], rows, _overall_title(found[0]), notes)
     for name, difference in compared:
@@ -97,7 +98,7 @@ def _cutoffs(found: Assessment) -> Table:
             Shown(cutoff.min_probability, f"{cutoff.min_probability:.3f}"),
             percent(cutoff.coverage),
             percent(cutoff.precision),
-            _range(cutoff.interval),
+            interval_cell(cutoff.interval),
             "the model's own" if cutoff.min_probability == found.min_probability else "",
         ]
         for cutoff in found.cutoffs
@@ -138,9 +139,7 @@ def _scope(found: Sequence[Assessment]) -> list[str]:
     return []
 
 
-def _range(interval: Interval | None) -> Shown:
-    return Shown(None, "-".join(f"{100 * end:.1f}" for end in interval or ()))
-
-
-def _with_range(score: float | None, interval: Interval | None) -> Shown:
-    return Shown(score, f"{percent(score).text} ({_range(interval).text})" if interval else "")
+def _with_interval(score: float | None, interval: Interval | None) -> Shown:
+    return Shown(
+        score, f"{percent(score).text} ({interval_cell(interval).text})" if interval else ""
+    )

@@ -93,7 +93,7 @@ def leaderboard(result: CorpusResult, experiment: Experiment, format: str) -> Ta
         **named,
         metric: lambda row: percent(row.score(metric), marked[row]),
         "sd": lambda row: percent(row.spread(metric)),
-        "95% CI": lambda row: _interval(row.interval),
+        "95% CI": lambda row: interval_cell(row.interval),
         "terms": lambda row: round(row.terms) if row.tokenizer and row.terms is not None else None,
     }
     if any(row.threshold is not None for row in ranked) or "threshold" in experiment.tune:
@@ -164,7 +164,7 @@ def standings(ranking: "Ranking", experiment: Experiment, format: str) -> Table:
     return Table(columns, rows, f"Over {len(leader.rows)} corpora", [note], label="ranks")
 
 
-def _interval(interval: tuple[float, float] | None) -> Shown:
+def interval_cell(interval: tuple[float, float] | None) -> Shown:
     return Shown(None, "-".join(f"{100 * end:.1f}" for end in interval or ()))
 
 
