@@ -67,10 +67,10 @@ class Representation:
         if not self.power:
             norms = np.ones(local.shape[0])
         elif self.normalise_first:
-            norms = row_norms(local.indptr, local.indices, local.data, self.weights, self.power)
+            norms = row_norms(local, self.weights, self.power)
         else:
-            norms = row_norms(selected.indptr, selected.indices, selected.data, weights, self.power)
-        values = scale(selected.indptr, selected.indices, selected.data, weights, norms)
+            norms = row_norms(selected, weights, self.power)
+        values = scale(selected, weights, norms)
         pattern = [
             part.copy() if borrowed else part for part in (selected.indices, selected.indptr)
         ]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from tclf.base.arrays import Array, Matrix
-from tclf.kernels.compiler import allocating_kernel, inline, kernel
+from tclf.kernels.compiler import inline, kernel
 
 
 @inline
@@ -84,25 +84,37 @@ def extract(
         new_indptr[number + 1] = used
 
 
-@allocating_kernel
-def row_norms(indptr: Array, indices: Array, values: Array, weights: Array, power: int) -> Array:
+def row_norms(matrix: Matrix, weights: Array, power: int) -> Array:
     """The L1 or L2 length of each row once its columns are multiplied by `weights`."""
-    norms = np.empty(len(indptr) - 1)
-    for row in range(len(norms)):
+    sums = np.empty(matrix.shape[0])
+    _sum_powers((matrix.indptr, matrix.indices, matrix.data), weights, power, sums)
+    return np.sqrt(sums, out=sums) if power == 2 else sums
+
+
+@kernel
+def _sum_powers(
+    source: tuple[Array, Array, Array], weights: Array, power: int, sums: Array
+) -> None:
+    indptr, indices, values = source
+    for row in range(len(sums)):
         total = 0.0
         for position in entries(indptr, row):
             value = values[position] * weights[np.uint32(indices[position])]
             total += value * value if power == 2 else abs(value)
-        norms[row] = np.sqrt(total) if power == 2 else total
-    return norms
+        sums[row] = total
 
 
-@allocating_kernel
-def scale(indptr: Array, indices: Array, values: Array, weights: Array, norms: Array) -> Array:
+def scale(matrix: Matrix, weights: Array, norms: Array) -> Array:
     """Each value times its column's weight, over its row's norm unless that is zero."""
-    scaled = np.empty(len(values))
+    scaled = np.empty(len(matrix.data))
+    _scale((matrix.indptr, matrix.indices, matrix.data), weights, norms, scaled)
+    return scaled
+
+
+@kernel
+def _scale(source: tuple[Array, Array, Array], weights: Array, norms: Array, scaled: Array) -> None:
+    indptr, indices, values = source
     for row in range(len(norms)):
         norm = norms[row] if norms[row] > 0 else 1.0
         for position in entries(indptr, row):
             scaled[position] = values[position] * weights[np.uint32(indices[position])] / norm
-    return scaled
