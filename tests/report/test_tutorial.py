@@ -1,5 +1,6 @@
 """docs/tutorial.md, on two small corpora and an encoder that needs no download."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -55,3 +56,13 @@ def test_one_command_gives_a_document_that_compiles(cli):
     assert made.returncode == 0, made.stdout
     assert "too large" not in made.stdout and "Overfull" not in made.stdout
     assert Path("paper/report.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_an_encoder_pays_for_encoding_even_from_the_cache(cli):
+    slow = "lambda texts: time.sleep(len(texts) / 2000) or "
+    Path("slow.py").write_text("import time\n" + ENCODER.replace("lambda texts: ", slow))
+    options = "--plugin slow.py --encoders letters --schemes tf --folds 2 --format json"
+    for _ in range(2):
+        row = json.loads(cli("compare", *options.split()).out)["results"][-1]
+        # Each side of a split has about 300 texts, which sleep for 0.15 s at least.
+        assert row["scheme"] == "letters" and min(row["fit_seconds"], row["predict_seconds"]) > 0.1

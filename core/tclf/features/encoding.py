@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import islice
 from typing import TypeVar
 
@@ -84,23 +83,30 @@ def _each_vector(
     wanted[[places[key][0] for key in missing]] = True
     batches = _batches(texts.where(wanted), BATCH if encoder.threaded else LONE_BATCH)
     unsaved: list[Array] = []
-    saved, last_save = 0, time.monotonic()
-    for facets in _in_turn(encoder, batches, cores(jobs)):
+    saved, last_save, spent = 0, time.monotonic(), 0.0
+    for facets, seconds in _in_turn(encoder, batches, cores(jobs)):
         start = saved + len(unsaved)
         yield from zip(missing[start : start + len(facets)], facets, strict=True)
         unsaved.extend(facets)
+        spent += seconds
         done = saved + len(unsaved)
         if done == len(missing) or time.monotonic() - last_save > SAVE_SECONDS:
-            cache.save(missing[saved:done], np.array(unsaved))
-            unsaved, saved, last_save = [], done, time.monotonic()
+            cache.save(missing[saved:done], np.array(unsaved), spent)
+            unsaved, saved, last_save, spent = [], done, time.monotonic(), 0.0
 
 
-def _in_turn(encoder: Encoder, batches: Iterable[list[str]], workers: int) -> Iterator[Array]:
+def _in_turn(
+    encoder: Encoder, batches: Iterable[list[str]], workers: int
+) -> Iterator[tuple[Array, float]]:
+    def timed(batch: list[str]) -> tuple[Array, float]:
+        began = time.perf_counter()
+        return facets_of(encoder, batch), time.perf_counter() - began
+
     if not encoder.threaded:
-        yield from map(partial(facets_of, encoder), batches)
+        yield from map(timed, batches)
         return
     with thread_pool(workers) as pool:
-        yield from in_order(pool, partial(facets_of, encoder), batches, workers)
+        yield from in_order(pool, timed, batches, workers)
 
 
 def _batches(items: Iterable[T], size: int) -> Iterator[list[T]]:

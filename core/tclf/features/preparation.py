@@ -37,6 +37,10 @@ class Preparation:
         """All that decides the result, beside the texts and the code of the components."""
         return ()
 
+    def seconds_a_text(self) -> float:
+        """What the latest `prepare` adds to a setup's costs, even if a cache spared it the work."""
+        return 0.0
+
 
 @dataclass(frozen=True, eq=False)
 class Counts:

@@ -19,6 +19,7 @@ from tclf.base.code import digest, hash_source, source_files
 from tclf.base.registry import Entry
 from tclf.features.encoder import Encoder
 
+_COSTS = "CREATE TABLE IF NOT EXISTS costs (text BLOB PRIMARY KEY, seconds REAL)"
 _SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (text BLOB PRIMARY KEY, facets, vector)"
 _LOCK_SECONDS = 60
 
@@ -76,6 +77,8 @@ class VectorCache:
     def __init__(self, key: str | None) -> None:
         folder = os.environ.get("TCLF_CACHE") or platformdirs.user_cache_dir("tclf")
         self._path: Path | None = None
+        self.seconds = 0.0
+        """How long the vectors that have been loaded or saved took to make."""
         if key and folder != "off":
             self._path = Path(folder).expanduser() / "vectors" / f"{key}.sqlite"
 
@@ -86,13 +89,20 @@ class VectorCache:
                 query = database.execute("SELECT facets, vector FROM vectors WHERE text = ?", [key])
                 for facets, vector in query:
                     found[key] = np.frombuffer(vector, "<f4").reshape(facets, -1)
+                for (seconds,) in database.execute(
+                    "SELECT seconds FROM costs WHERE text = ?", [key]
+                ):
+                    self.seconds += seconds
         return found
 
-    def save(self, keys: list[bytes], vectors: Array) -> None:
+    def save(self, keys: list[bytes], vectors: Array, seconds: float = 0.0) -> None:
+        self.seconds += seconds
+        costs = [(key, seconds / len(keys)) for key in keys]
         pairs = zip(keys, vectors.astype("<f4"), strict=True)
         rows = [(key, len(facets), facets.tobytes()) for key, facets in pairs]
         with self._transaction() as database:
             database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", rows)
+            database.executemany("INSERT OR IGNORE INTO costs VALUES (?, ?)", costs)
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -111,6 +121,7 @@ class VectorCache:
                 self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             database = sqlite3.connect(self._path or ":memory:", timeout=_LOCK_SECONDS)
             database.execute(_SCHEMA)
+            database.execute(_COSTS)
         except (sqlite3.Error, OSError) as error:
             self._give_up(error)
             return self._connect()

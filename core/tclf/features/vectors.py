@@ -1,7 +1,7 @@
 """An encoder as the preparation of a setup."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tclf.base.arrays import Array
 from tclf.corpus.texts import Texts
@@ -20,6 +20,7 @@ class Vectors(Preparation):
     encoder: Encoder
     key: str | None
     """None for an object of the user's own, whose code cannot be traced."""
+    _seconds_a_text: list[float] = field(default_factory=list)
 
     @classmethod
     def of(cls, spec: Spec) -> "Vectors":
@@ -28,7 +29,13 @@ class Vectors(Preparation):
         return cls(encoder, encoder_key(encoder, spec.entries[0]) if spec.entries else None)
 
     def prepare(self, texts: Texts, jobs: int | None, spread: Spread | None = None) -> Array:
-        return encode(self.encoder, texts, VectorCache(self.key), jobs)
+        cache = VectorCache(self.key)
+        vectors = encode(self.encoder, texts, cache, jobs)
+        self._seconds_a_text[:] = [cache.seconds / max(len(texts), 1)]
+        return vectors
+
+    def seconds_a_text(self) -> float:
+        return sum(self._seconds_a_text)
 
     def settings(self) -> Hashable:
         return self.key

@@ -46,7 +46,9 @@ def corpus_blocks(results: Results, format: str) -> Iterator[Block]:
         *others, board = _corpus_tables(results, result, format)
         board.label = f"corpus-{number}"
         yield from [*others, board]
-        yield corpus_verdict(result, results.experiment).text(format)
+        verdict = corpus_verdict(result, results.experiment).text(format)
+        floats_away = format == "latex" and len(results.corpora) > 1
+        yield f"On {result.name}: {verdict}" if floats_away else verdict
 
 
 def setting_tables(results: Results, format: str) -> Iterator[Table]:

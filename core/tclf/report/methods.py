@@ -13,8 +13,9 @@ from tclf.workflows.results import CorpusResult, Results, Row, baseline_rows, va
 ABSENT = Shown(None, "-")
 COSTS_METHOD = (
     "Times are means over splits. A row pays for its own weighting, selection, tuning and solver "
-    "passes, and in full for steps that it shares, as if it ran alone. Splitting texts into terms "
-    "is left out, unless the method does that itself; so is compiling."
+    "passes, and in full for steps that it shares, as if it ran alone. An encoder pays for "
+    "encoding. Splitting texts into terms is left out, unless the method does that itself; so is "
+    "compiling."
 )
 _COLUMNS_ON_A_PAGE = 10
 _COLUMN_WIDTH = 10

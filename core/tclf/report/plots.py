@@ -12,7 +12,15 @@ from tclf.base.escaping import shorten
 from tclf.report.grids import panels
 from tclf.report.leaderboard import marks
 from tclf.report.methods import at_largest_size
-from tclf.report.styles import COLOURS, GREY, MOST_PANELS, add_legend, level, line_styles
+from tclf.report.styles import (
+    COLOURS,
+    GREY,
+    MOST_PANELS,
+    add_legend,
+    draw_level,
+    level,
+    line_styles,
+)
 from tclf.report.verdict import row_name
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.results import CorpusResult, Row, baseline_rows, varying
@@ -68,7 +76,7 @@ def sweep(result: CorpusResult, experiment: Experiment, axis: str) -> Figure:
             axes.yaxis.set_major_formatter("{x:,.0f}")
         _lines(axes, rows, axis, measures[label], styles)
         for row in termless if label != "terms kept" else ():
-            axes.axhline(100 * row.score(metric), **level(styles.get(row.scheme, GREY)))
+            draw_level(axes, 100 * row.score(metric), styles.get(row.scheme, GREY))
         axes.set(title=shorten(title, 60), ylabel=label, xlabel=axis)
     add_legend(figure, styles, [row.scheme for row in ranked], loc="outside right center")
     part = f" ({len(groups)} of {len(every)} panels)" if len(groups) < len(every) else ""

@@ -39,6 +39,12 @@ def level(style: Style) -> Style:
     return {"linestyle": ":"} | style | {"marker": ""}
 
 
+def draw_level(axes: Axes, height: float, style: Style) -> None:
+    axes.axhline(height, **level(style))
+    axes.update_datalim([(0, height)], updatex=False)  # Else it may lie on the panel's edge.
+    axes.autoscale_view()
+
+
 def add_legend(
     figure: Figure, styles: dict[str, Style], names: Collection[str], **placing: Any
 ) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from tclf.base.escaping import shorten
 from tclf.report.factors import (
@@ -18,7 +19,15 @@ from tclf.report.factors import (
     scheme_name,
 )
 from tclf.report.methods import Entrant
-from tclf.report.styles import GREY, Style, add_legend, corpus_panels, level, line_styles
+from tclf.report.styles import (
+    GREY,
+    Style,
+    add_legend,
+    corpus_panels,
+    draw_level,
+    level,
+    line_styles,
+)
 from tclf.report.verdict import row_name
 from tclf.workflows.results import Results, Row, baseline_rows, varying
 
@@ -82,7 +91,9 @@ def score_against_cost(results: Results, methods: Sequence[Entrant]) -> Figure:
         axes.plot(cost, score, **styles.get(method.name, unnamed))
     axes.set(xscale="log", xlabel="seconds to fit one split", ylabel=f"{metric} (%)")
     axes.xaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_minor_formatter("{x:g}" if costs.max() < 5 * costs.min() else "")
+    axes.xaxis.set_minor_formatter("")
+    if costs.max() < _DECADES_RATIO**2 * costs.min():
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.grid()
     add_legend(figure, styles, [method.name for method in methods], loc="outside right center")
     return figure
@@ -119,7 +130,7 @@ def _trends(
 
 def _line(axes: Axes, points: list[Point], metric: str, style: Style, banded: bool) -> None:
     if points[0].x is None:
-        axes.axhline(100 * points[0].row.score(metric), **level(style))
+        draw_level(axes, 100 * points[0].row.score(metric), style)
         return
     points = sorted(points, key=lambda point: point.x or 0)
     x = np.array([point.x for point in points], float)

@@ -68,7 +68,7 @@ def cross_validate(
             yield runner.admit(Workload(kept[preparation], splitter, **options), tasks), tasks
 
     for task, results in runner.run(_run_task, work()):
-        new = _by_place(task, results)
+        new = _by_place(task, [_charged(held, task, splitter) for held in results])
         if store:
             store.save(new, splitter)
         parts.update(new)
@@ -145,6 +145,19 @@ def _joined(setups: Sequence[Setup], splitter: Splitter, parts: Parts) -> dict[S
         for place in places:  # Kept scores can be large.
             parts.pop(place, None)
     return joined
+
+
+def _charged(held: HeldOut, task: Task, splitter: Splitter) -> HeldOut:
+    """With the cost of preparing the split's texts, which is most of an encoder's."""
+    setup, split = task.setups[0], splitter.splits[task.split]
+    seconds = setup.preparation.seconds_a_text()
+    if not seconds or held.fit_seconds is None:
+        return held
+    return replace(
+        held,
+        fit_seconds=held.fit_seconds + seconds * (setup.train_size or len(split.train)),
+        predict_seconds=(held.predict_seconds or 0) + seconds * len(split.test),
+    )
 
 
 def _run_task(workload: Workload, task: Task) -> list[HeldOut]:

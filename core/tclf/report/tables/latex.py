@@ -1,14 +1,16 @@
 """Tables for a paper."""
 
+import re
 from collections.abc import Iterable
 
 from tclf.base.escaping import for_latex
 from tclf.report.tables.table import Markup, Shown, Table, even_parts
 
 _ROWS_ON_A_PAGE = 40
+_MINUS = re.compile(r"^-(?=\d+\.\d+$)")
 # The arrows take no room, so that digits stay in line.
 _MARKUP = Markup(
-    for_latex,
+    lambda text: _MINUS.sub("$-$", for_latex(text)),
     best=r"\textbf{%s}",
     tied=r"\underline{%s}",
     up=r"%s\rlap{$^\uparrow$}",
@@ -23,7 +25,7 @@ def latex_lines(table: Table, rows: list[list[Shown]], numeric: list[bool]) -> I
     for number, part in enumerate(even_parts(rows, _ROWS_ON_A_PAGE)):
         yield r"\begin{table}[htbp]\centering\small"
         if caption:
-            yield rf"\caption{{{'Continued.' if number else caption}}}\smallskip"
+            yield rf"\caption{{{'Continued.' if number else caption}}}\medskip"
         if caption and table.label and not number:
             yield rf"\label{{tab:{table.label}}}"
         yield r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
