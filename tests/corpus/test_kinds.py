@@ -291,6 +291,12 @@ def test_a_question_comes_with_a_command_that_works(save, tmp_path, cli, kind):
     assert cli(*command).err.startswith(("Read 30 texts", "Read 60 texts"))
 
 
+def test_a_picture_among_the_texts_is_named(save, tmp_path):
+    save("One", "a/1.txt"), save(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff", "b/logo.png")
+    with pytest.raises(InputError, match=r"b/logo\.png is not text"):
+        read(tmp_path)
+
+
 def test_files_that_cannot_be_paired(save, tmp_path):
     save("\n".join(TEXTS), "texts.txt"), save("\n".join(LABELS[1:]), "labels.txt")
     with pytest.raises(InputError, match=r"30 lines and labels\.txt has 29"):

@@ -129,15 +129,10 @@ class Folder:
             )
             for member, content in batch:
                 if _is_binary(content) and not self.request.encoding:
-                    raise self._not_text(member)
+                    raise InputError(f"{member.name} is not text. Remove it, or add --encoding.")
                 decoder = Decoder() if content.startswith(WIDE_MARKS) else self.decoder
                 text = decoder.whole(content, member.name)
                 yield text, member.parts[0] if member.parts[1:] else None, member.name
-
-    def _not_text(self, member: Member) -> Question:
-        return Question(
-            f"{member.name} is not text. Remove it or, if it is text, add --encoding NAME."
-        )
 
     def _batches(self) -> Iterator[list[tuple[Member, bytes]]]:
         batch, size = [], 0
