@@ -107,3 +107,11 @@ def test_latex_compiles(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
     assert "Float too large" not in done.stdout
+
+
+def test_a_narrow_terminal_gives_up_columns_before_it_breaks_names():
+    names = {"classifier": ["multinomial-nb", "linear-svm"], "tokenizer": ["characters-2-5", "w"]}
+    axes = [{key: values[at] for key, values in names.items()} for at in (0, 1)]
+    made = result([(axes[0] | {"scheme": "sqrt-tf-igm-imp:lam=5"}, 9), (axes[1], 20)])
+    shown = str(comparison(made))
+    assert "sqrt-tf-igm-imp:lam=5 characters-2-5 multinomial-nb" in shown and " sd " not in shown

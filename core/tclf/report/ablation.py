@@ -5,7 +5,7 @@ from math import prod
 from statistics import fmean
 from typing import Any
 
-from tclf.report.factors import Factor, Levels, level_text, levels_of
+from tclf.report.factors import Factor, Levels, level_text, levels_of, scheme_name
 from tclf.report.leaderboard import remarks
 from tclf.report.methods import (
     Entrant,
@@ -37,7 +37,7 @@ def factor_table(results: Results, methods: Sequence[Entrant], format: str) -> T
     notes += ["Change is from the first row.", *remarks(results.rows, format)]
     names = [*(factor.title for factor in factors), *_corpus_columns(results), "change"]
     return Table(
-        names, rows, f"{in_words([metric])} (%) under each setting", notes, label="factors"
+        names, rows, f"{_subject(metric, methods)} under each setting", notes, label="factors"
     )
 
 
@@ -67,10 +67,16 @@ def effects_table(results: Results, methods: Sequence[Entrant]) -> Table | None:
     return Table(
         names,
         rows,
-        f"{in_words([metric])} (%) at each level of each factor",
+        f"{_subject(metric, methods)} at each level of each factor",
         [note],
         label="effects",
     )
+
+
+def _subject(metric: str, methods: Sequence[Entrant]) -> str:
+    """It names the scheme, where no column does."""
+    first, *others = {scheme_name(method.example) for method in methods}
+    return f"{in_words([metric])} (%)" + ("" if others else f" of {first}")
 
 
 def _levels(methods: Sequence[Entrant]) -> list[Levels]:

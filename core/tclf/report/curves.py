@@ -19,7 +19,7 @@ def curve_table(results: Results, format: str) -> Table:
     rows = []
     for result in results.corpora:
         order = {row: place for place, row in enumerate(result.rows)}
-        for place, curve in enumerate(sorted(result.curves(metric), key=lambda c: order[c[0]])):
+        for curve in sorted(result.curves(metric), key=lambda curve: order[curve[0]]):
             points = {row.train_size: _point(row, metric) for row in curve}
             p_value = curve[-1].p_more_texts
             outlook: list[Shown | str | None] = [None, None]
@@ -27,7 +27,7 @@ def curve_table(results: Results, format: str) -> Table:
                 helps = "yes" if more_labels_help(curve, metric) else "no sign"
                 outlook = [Shown(p_value, p_text(p_value)), helps]
             cells = [points.get(size, ABSENT) for size in sizes]
-            rows.append(["" if place else result.name, row_name(curve[0], axes), *cells, *outlook])
+            rows.append([result.name, row_name(curve[0], axes), *cells, *outlook])
     columns = ["corpus", "method", *(setting(by_size[size], "train_size").text for size in sizes)]
     notes = [
         *conditions(results, format, sizes=False),

@@ -33,6 +33,7 @@ _STYLE: Any = {
     "axes.titlesize": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.axisbelow": True,
     "grid.color": "#ececec",
     "legend.frameon": False,
     "pdf.fonttype": 42,

@@ -1,12 +1,13 @@
 """The ranked table of one corpus, and the standings over several."""
 
 import re
+import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from tclf.report.tables import Mark, Shown, Table, percent
+from tclf.report.tables import Mark, Shown, Table, percent, shown
 from tclf.report.verdict import p_text, row_name
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.results import CorpusResult, Row, axes_of, varying
@@ -111,6 +112,8 @@ def leaderboard(result: CorpusResult, experiment: Experiment, format: str) -> Ta
         for name, column in cells.items()
         if any(getattr(cell, "text", cell) not in (None, "") for cell in column)
     }
+    if format == "table":
+        _drop_until_it_fits(cells, ["sd"] if "fit s" in cells else ["sd", "terms"])
     glosses = {
         "sd": "sd is over splits",
         "p": "p is against the best, corrected for the number of rows",
@@ -166,6 +169,18 @@ def standings(ranking: "Ranking", experiment: Experiment, format: str) -> Table:
 
 def interval_cell(interval: tuple[float, float] | None) -> Shown:
     return Shown(None, "-".join(f"{100 * end:.1f}" for end in interval or ()))
+
+
+def _drop_until_it_fits(cells: dict[str, list[Any]], spare: list[str]) -> None:
+    """A terminal would otherwise break the names of the rows."""
+
+    def width(name: str) -> int:
+        words = " ".join([name, *(shown(cell).text for cell in cells[name])]).split()
+        return 1 + max(map(len, words))
+
+    for name in spare:
+        if sum(map(width, cells)) - 1 > shutil.get_terminal_size().columns:
+            cells.pop(name, None)
 
 
 def _p_value(p_value: float | None) -> Shown | None:

@@ -76,7 +76,8 @@ def sweep(result: CorpusResult, experiment: Experiment, axis: str) -> Figure:
             axes.yaxis.set_major_formatter("{x:,.0f}")
         _lines(axes, rows, axis, measures[label], styles)
         for row in termless if label != "terms kept" else ():
-            draw_level(axes, 100 * row.score(metric), styles.get(row.scheme, GREY))
+            if row.classifier in (None, rows[0].classifier):
+                draw_level(axes, 100 * row.score(metric), styles.get(row.scheme, GREY))
         axes.set(title=shorten(title, 60), ylabel=label, xlabel=axis)
     add_legend(figure, styles, [row.scheme for row in ranked], loc="outside right center")
     part = f" ({len(groups)} of {len(every)} panels)" if len(groups) < len(every) else ""

@@ -48,7 +48,7 @@ def draw_level(axes: Axes, height: float, style: Style) -> None:
 def add_legend(
     figure: Figure, styles: dict[str, Style], names: Collection[str], **placing: Any
 ) -> None:
-    keys = [(shorten(name, 36), style) for name, style in styles.items()]
+    keys = [(shorten(name, 44), style) for name, style in styles.items()]
     if others := len(set(names) - styles.keys()):
         keys.append((f"{others} more", GREY))
     handles = [Line2D([], [], **style) for _, style in keys]
@@ -56,11 +56,11 @@ def add_legend(
     figure.legend(handles, [f" {name}" for name, _ in keys], **placing)
 
 
-def corpus_panels(names: Sequence[str], keys: int) -> tuple[Figure, list[Axes]]:
-    """A page's width of panels, one for each corpus, with room below for a legend of `keys`."""
+def corpus_panels(names: Sequence[str], legend_lines: int) -> tuple[Figure, list[Axes]]:
+    """A page's width of panels, one for each corpus, with room below for a legend."""
     across = 1 if len(names) == 1 else 2 if len(names) in (2, 4) else 3
     down = ceil(len(names) / across)
-    height = down * (3 if across == 1 else 2.1) + 0.3 + 0.2 * ceil(keys / 3)
+    height = down * (3 if across == 1 else 2.1) + 0.3 + 0.2 * legend_lines
     figure = Figure((_PAGE_WIDTH, height), layout="constrained")
     panels = [figure.add_subplot(down, across, slot + 1) for slot in range(len(names))]
     for axes, name in zip(panels, names, strict=True):

@@ -10,6 +10,7 @@ from matplotlib.ticker import LogLocator
 
 from tclf.base.escaping import shorten
 from tclf.report.factors import (
+    COMPONENTS,
     SCHEME,
     Factor,
     Levels,
@@ -18,6 +19,7 @@ from tclf.report.factors import (
     levels_of,
     scheme_name,
 )
+from tclf.report.grids import SWEEPS
 from tclf.report.methods import Entrant
 from tclf.report.styles import (
     GREY,
@@ -33,7 +35,7 @@ from tclf.workflows.results import Results, Row, baseline_rows, varying
 
 _MOST_BANDS = 5
 _MOST_TICKS = 8
-_MOST_LABELS = 12
+_SHORT_NAME = 22
 _DECADES_RATIO = 15
 """Values whose largest is so many times their least are drawn on a log scale."""
 
@@ -77,11 +79,10 @@ def score_against_cost(results: Results, methods: Sequence[Entrant]) -> Figure:
     figure = Figure((7, 3.6), layout="constrained")
     axes = figure.subplots()
     axes.step(costs[frontier], scores[frontier], where="post", color="#bbb", linewidth=1)
-    examples = [method.example for method in methods]
-    named = [examples.index(row) for row in baseline_rows(examples, results.experiment)[:1]]
-    named += [*frontier[::-1], *np.argsort(-scores)]
-    names = [methods[at].name for at in list(dict.fromkeys(named))[:_MOST_LABELS]]
-    baseline = names[0] if baseline_rows(examples, results.experiment) else None
+    ranked = [methods[at] for at in np.argsort(-scores)]
+    baselines = baseline_rows([method.example for method in ranked], results.experiment)
+    baseline = next((method.name for method in ranked if method.example in baselines), None)
+    names = [method.name for method in [*(methods[at] for at in frontier[::-1]), *ranked]]
     styles: dict[str, Style] = {
         name: style | {"linestyle": "", "markersize": 10 if name == baseline else 6}
         for name, style in line_styles(names, baseline).items()
@@ -108,6 +109,7 @@ def _trends(
     for point in points:
         lines.setdefault(point.line, []).append(point)
     names = sorted(lines, key=lambda name: -np.mean([one.row.score(metric) for one in lines[name]]))
+    names.sort(key=lambda name: lines[name][0].x is None)  # Level lines are the first to go grey.
     baselines = set(baseline_rows([point.row for point in points], results.experiment))
     dashed = [name for name in names if all(one.row in baselines for one in lines[name])]
     styles = line_styles(names, dashed[0] if len(dashed) == 1 and len(names) > 1 else None)
@@ -115,7 +117,8 @@ def _trends(
         if lines[name][0].x is None:
             styles[name] = level(styles[name])
     corpora = [result.name for result in results.corpora]
-    figure, panels = corpus_panels(corpora, len(styles))
+    across = 3 if max(map(len, styles)) <= _SHORT_NAME else 2
+    figure, panels = corpus_panels(corpora, legend_lines=len(styles) // across + 1)
     for corpus, axes in zip(corpora, panels, strict=True):
         for name in names:
             if own := [point for point in lines[name] if point.row.corpus == corpus]:
@@ -124,7 +127,7 @@ def _trends(
         _scale(axes, (point.x for point in points if point.row.corpus == corpus), always_log)
         axes.set_xlabel(shorten(label, 40))
     figure.supylabel(f"{metric} (%)", fontsize="medium")
-    add_legend(figure, styles, names, loc="outside lower center", ncols=min(len(styles), 3))
+    add_legend(figure, styles, names, loc="outside lower center", ncols=across)
     return figure
 
 
@@ -150,9 +153,12 @@ def _scale(axes: Axes, values: Iterable[float | None], always_log: bool) -> None
 
 
 def _line_name(row: Row, levels: Levels, swept: Factor) -> str:
-    rest = [
-        f"{factor.title} {text}" if factor.is_setting or is_number(value) else text
-        for factor, value in levels.items()
-        if factor not in (SCHEME, swept) and (text := level_text(factor, value))
-    ]
+    rest = []
+    for factor, value in levels.items():
+        if factor.is_setting and factor != swept and value is not None:
+            rest.append(f"{factor.title} {level_text(factor, value)}")
+        elif factor.axis in COMPONENTS and factor not in (SCHEME, swept) and value is not None:
+            rest.append(value)
+        elif factor.axis in SWEEPS and (cut := row.describe([factor.axis])):
+            rest.append(cut)
     return f"{scheme_name(row)} ({', '.join(rest)})" if rest else scheme_name(row)
