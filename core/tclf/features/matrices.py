@@ -59,6 +59,9 @@ def submatrix(matrix: Matrix, rows: Array | None = None, columns: Array | None =
 
     rows = np.arange(matrix.shape[0]) if rows is None else rows
     columns = np.arange(matrix.shape[1]) if columns is None else columns
+    if not len(columns):
+        nothing = np.empty(0, np.int32)
+        return csr(nothing.astype(matrix.dtype), nothing, np.zeros(len(rows) + 1, np.int32), 0)
     renumber = np.full(matrix.shape[1], -1, np.int32)
     renumber[columns] = np.arange(len(columns), dtype=np.int32)
     room = int(np.diff(matrix.indptr)[rows].sum(dtype=np.int64)) + 1

@@ -61,6 +61,8 @@ class Representation:
 
         The result shares no memory with either, so that its user may sort it.
         """
+        if selected is None and len(self.kept) == local.shape[1]:
+            selected = local
         weights, borrowed = self.weights[self.kept], selected is not None
         if selected is None:
             selected = submatrix(local, columns=self.kept)

@@ -20,7 +20,7 @@ from tclf.features.stats import TermStats
 from tclf.features.training import TrainingSet
 from tclf.kernels.lanes import LANES
 from tclf.learning.classifier import Classifier
-from tclf.learning.fitted import LearnerFit, LinearFit, Outcome
+from tclf.learning.fitted import FitResult, LearnerFit, LinearFit
 from tclf.learning.learners import class_scores_for, fit_learner
 from tclf.learning.linear import LinearClassifier
 from tclf.learning.linear_batch import Path, solve_paths
@@ -29,7 +29,7 @@ from tclf.learning.setup import Setup
 BATCH_BYTES = 1 << 28
 """The most that a batch's scores and per-class weights should take."""
 
-Results = Iterator[tuple[Setup, Outcome | BaseException]]
+Results = Iterator[tuple[Setup, FitResult | BaseException]]
 
 
 def fit_setups(
@@ -55,7 +55,7 @@ def fit_setups(
 
 def fit_all(
     training: TrainingSet, setups: Sequence[Setup], held_out: Matrix | None = None, **options: bool
-) -> list[Outcome]:
+) -> list[FitResult]:
     """As `fit_setups`, but in order, and the first failure is raised."""
     outcomes = {}
     for setup, outcome in fit_setups(training, setups, held_out, **options):
@@ -65,7 +65,7 @@ def fit_all(
     return [outcomes[setup] for setup in setups]
 
 
-def fit_one(training: TrainingSet, setup: Setup, held_out: Matrix | None = None) -> Outcome:
+def fit_one(training: TrainingSet, setup: Setup, held_out: Matrix | None = None) -> FitResult:
     """A grid of one, whose model is kept."""
     return fit_all(training, [setup], held_out, keep=True)[0]
 
@@ -103,13 +103,13 @@ class _Batch:
         try:
             for setup, outcome in self._run():
                 del pending[setup]
-                if isinstance(outcome, Outcome):
+                if isinstance(outcome, FitResult):
                     self._charge_weighting(setup, outcome)
                 yield setup, outcome
         except PLUGIN_FAULTS as error:  # In what the setups share, such as their local factor.
             yield from ((setup, error) for setup in pending)
 
-    def _charge_weighting(self, setup: Setup, outcome: Outcome) -> None:
+    def _charge_weighting(self, setup: Setup, outcome: FitResult) -> None:
         """Each setup pays in full for the steps that it shares, as it would alone."""
         representing = self.training.seconds_to_represent(setup.scheme, setup.cut)
         outcome.seconds += self._local_seconds + representing
@@ -157,13 +157,13 @@ class _Batch:
             else "no term is kept, so the largest class is predicted"
         )
 
-    def _class_shares(self, features: Representation, note: str) -> Outcome:
+    def _class_shares(self, features: Representation, note: str) -> FitResult:
         labels = self.training.truth
         intercept = labels.sizes / len(labels) - 0.5
         nothing = replace(features, kept=features.kept[:0], class_weights=None)
         fit = LinearFit(nothing, np.zeros((len(intercept), 0)), intercept)
         scores = None if self.tested is None else np.tile(intercept, (self.tested.shape[0], 1))
-        return Outcome(0, scores, fit, note=note)
+        return FitResult(0, scores, fit, note=note)
 
     def _fit_linear(self, paths: dict[Path, list[Setup]]) -> Results:
         labels, tested = self.training.truth, self.tested
@@ -202,7 +202,9 @@ class _Batch:
             fit = LearnerFit(features, learners, separately) if self.keep else None
             yield (
                 setup,
-                Outcome(terms, stacked, fit, seconds, predicting, next(filter(None, notes), None)),
+                FitResult(
+                    terms, stacked, fit, seconds, predicting, next(filter(None, notes), None)
+                ),
             )
 
     def _weigh(self, features: Representation, local: Matrix) -> Matrix:
@@ -227,7 +229,9 @@ class _Batch:
                     break
             else:
                 groups.append([setup])
-        return groups
+        # Two values of C are solved sooner side by side than one after the other.
+        pairs = [g for g in groups if len(g) == 2 and isinstance(g[0].classifier, LinearClassifier)]
+        return [g for g in groups if g not in pairs] + [[one] for pair in pairs for one in pair]
 
     def _can_follow(self, first: Any, second: Any) -> bool:
         if isinstance(first, LinearClassifier) and type(first) is type(second):

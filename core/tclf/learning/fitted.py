@@ -38,7 +38,7 @@ class LearnerFit:
 
 
 @dataclass(eq=False)
-class Outcome:
+class FitResult:
     """Columns and rows by class follow the training classes."""
 
     terms: int | None

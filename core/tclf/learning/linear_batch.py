@@ -18,7 +18,7 @@ from tclf.features.representation import Representation
 from tclf.features.workers import run_all
 from tclf.kernels.lanes import LANES
 from tclf.learning.descent import LOSSES, Lanes, Sides
-from tclf.learning.fitted import LinearFit, Outcome
+from tclf.learning.fitted import FitResult, LinearFit
 from tclf.learning.packing import LaneFeatures, PackedMatrix
 from tclf.learning.softmax import Softmax
 
@@ -36,7 +36,7 @@ class Path:
     balanced: bool
     """Whether each class weighs as much in the loss as any other."""
     costs: Sequence[float]
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[FitResult] = field(default_factory=list)
 
     @property
     def usual_cost(self) -> float:
@@ -100,8 +100,8 @@ def solve_paths(
 
 def _blank(
     features: Representation, labels: Labels, held_out: Matrix | None, keep: bool
-) -> Outcome:
-    classes, outcome = len(labels.names), Outcome(int(features.in_use().sum()))
+) -> FitResult:
+    classes, outcome = len(labels.names), FitResult(int(features.in_use().sum()))
     if held_out is not None:
         outcome.scores = np.empty((held_out.shape[0], classes), np.float32, "F")
     if keep:
@@ -184,7 +184,7 @@ def _lanes_by_features(paths: list[Path], labels: Labels) -> Iterable[list[list[
     """Every problem, in batches of 16, with those batches together that differ only in classes."""
     lanes = [Lane(path, number) for path in paths for number in path.classes_to_solve(labels)]
     # Class by class, because the lanes of one class agree on which rows can rest.
-    lanes.sort(key=lambda lane: lane.number)
+    lanes.sort(key=lambda lane: (lane.path.features.per_class, lane.number))
     alike = defaultdict(list)
     for start in range(0, len(lanes), LANES):
         batch = lanes[start : start + LANES]

@@ -65,7 +65,7 @@ class Model(PortableModel):
 
     def expect(self, nbytes: int) -> None:
         """Be told that so much text is coming, so that NumPy need not make a slow start on it."""
-        if nbytes * len(self.views) > WORTH_LOADING:
+        if nbytes * len(self.views) >= WORTH_LOADING:
             import tclf.model.accelerating  # noqa: F401 (Once loaded, the kernels are used.)
 
     def warm(self) -> None:

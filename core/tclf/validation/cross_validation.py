@@ -14,7 +14,7 @@ from tclf.base.labels import Labels
 from tclf.corpus.texts import Texts
 from tclf.features.preparation import Preparation, Terms
 from tclf.learning.decision import decide, learn_decision, margins, untuned_decision
-from tclf.learning.fitted import Outcome
+from tclf.learning.fitted import FitResult
 from tclf.learning.setup import Setup
 from tclf.runtime.judging import Decision
 from tclf.validation import budget
@@ -183,7 +183,7 @@ def _run_task(workload: Workload, task: Task) -> list[HeldOut]:
     return [results[setup] for setup in task.setups]
 
 
-def _held_out(fold: Fold, choice: Settled, outcome: Outcome, keep_scores: bool) -> HeldOut:
+def _held_out(fold: Fold, choice: Settled, outcome: FitResult, keep_scores: bool) -> HeldOut:
     assert outcome.scores is not None
     names, scores = fold.workload.splitter.labels.names, None
     if keep_scores:

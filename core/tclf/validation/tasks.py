@@ -14,7 +14,7 @@ from tclf.base.memo import Memo
 from tclf.features.preparation import Counts
 from tclf.features.training import TrainingSet
 from tclf.learning.batch import Results, batches, fit_setups
-from tclf.learning.fitted import Outcome
+from tclf.learning.fitted import FitResult
 from tclf.learning.setup import Setup
 from tclf.validation.splitter import INNER_FOLDS, Splitter
 
@@ -84,7 +84,7 @@ class Fold:
             return fit_setups(self.training, setups, self._held_out, rough=rough)
         return ((setup, self._fit_method(setup)) for setup in setups)
 
-    def _fit_method(self, setup: Setup) -> Outcome | BaseException:
+    def _fit_method(self, setup: Setup) -> FitResult | BaseException:
         splitter = replace(self.workload.splitter.take(self.train), labels=self.truth)
         try:
             began = work_clock()
@@ -93,7 +93,7 @@ class Fold:
             scores = scoring(self._held_out)
         except PLUGIN_FAULTS as error:
             return error
-        return Outcome(None, scores, None, fitted - began, work_clock() - fitted)
+        return FitResult(None, scores, None, fitted - began, work_clock() - fitted)
 
 
 @dataclass(frozen=True, eq=False)

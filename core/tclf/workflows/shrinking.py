@@ -19,7 +19,7 @@ from tclf.base.progress import progress
 from tclf.corpus.texts import Texts
 from tclf.model.about import Shrinking
 from tclf.model.calibrating import learn_calibration
-from tclf.model.model import Model
+from tclf.model.model import WORTH_LOADING, Model
 from tclf.model.quantising import exact_bytes, quantised, rescaled
 from tclf.model.saving import write_archive
 from tclf.validation.held_out import HeldOut
@@ -56,6 +56,7 @@ class Shrinker:
         if not (model.linear and splits and exact_bytes(model) > LEFT_EXACT):
             return model
         split = Split(_some(splits[0].train, _CHECK_TRAINING), _some(splits[0].test, _CHECK_TESTED))
+        model.expect(WORTH_LOADING)  # Training has loaded most of the kernels already.
         with progress("Shrinking the model"):
             rehearsal, spread = self.refit(split.train), self._spread()
             before = self._scores(rehearsal, split)
