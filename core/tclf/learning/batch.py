@@ -200,12 +200,8 @@ class _Batch:
             parts = [column[place] for column in columns]
             stacked = None if not parts else np.stack(parts, 1) if separately else parts[0]
             fit = LearnerFit(features, learners, separately) if self.keep else None
-            yield (
-                setup,
-                FitResult(
-                    terms, stacked, fit, seconds, predicting, next(filter(None, notes), None)
-                ),
-            )
+            note = next(filter(None, notes), None)
+            yield setup, FitResult(terms, stacked, fit, seconds, predicting, note)
 
     def _weigh(self, features: Representation, local: Matrix) -> Matrix:
         """Schemes that keep the same terms follow each other, and share the cutting."""

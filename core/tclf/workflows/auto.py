@@ -31,6 +31,8 @@ from tclf.workflows.fitting import NO_TERMS, fit_model
 FOLDS = 5
 ENOUGH_HELD_OUT = 6000
 """Folds are run only until this many texts have been held out."""
+ENOUGH_IF_LARGE, LARGE_BYTES = 4000, 2_000_000
+"""The same where each further fold would take seconds."""
 MOST_SCORES = 1 << 20
 """Held-out texts times classes, for each candidate."""
 LEAST_HELD_OUT = 1000
@@ -143,10 +145,11 @@ class Searcher:
         return held
 
 
-def abridged(splitter: Splitter) -> Splitter:
-    """With no more held-out texts than a blend needs."""
+def abridged(splitter: Splitter, nbytes: int = 0) -> Splitter:
+    """With no more held-out texts than a blend needs. `nbytes` is the size of the texts."""
     most = max(MOST_SCORES // len(splitter.labels.names), LEAST_HELD_OUT)
-    return splitter.abridged(min(ENOUGH_HELD_OUT, most), most)
+    enough = ENOUGH_IF_LARGE if nbytes > LARGE_BYTES else ENOUGH_HELD_OUT
+    return splitter.abridged(min(enough, most), most)
 
 
 def plugin_schemes(registry: Registry, multilabel: bool) -> list[Spec]:

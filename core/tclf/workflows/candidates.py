@@ -21,6 +21,13 @@ LEARNERS = {
     "nb-ratio:pooling=per-class": ["linear-svm:C=2"],
 }
 """The classifiers for each scheme."""
+COSTLY_CHARACTER_LEARNERS = {
+    "tfidf:local=log": ["linear-svm"],
+    "tf-bdc:local=log": ["logistic:C=20"],
+    _RATIO: ["linear-svm:C=3"],
+}
+COSTLY_WORD_LEARNERS = LEARNERS | {_RATIO: ["linear-svm:C=3"]}
+"""Where a reading is costly and classes are several, those that blends seldom use are left out."""
 EXCERPT_LEARNERS = {"tf-bdc:local=log": ["logistic:C=20"], _RATIO: ["linear-svm"]}
 PLUGIN_LEARNERS = ["linear-svm"]
 
@@ -39,6 +46,7 @@ COUNTING_WORK = 8
 
 # How much work a way to read texts is worth, by how much it usually adds.
 ESSENTIAL, USEFUL, MARGINAL = 1e10, 2e8, 1e8
+COSTLY, SEVERAL_CLASSES = 5e7, 5
 _PHRASES, _PARTS = "stem:punctuation=true:ngrams=", "char:within-words=true:ngrams="
 
 
@@ -66,7 +74,7 @@ def candidates(
             nbytes = min(texts.nbytes, len(texts) * abs(offer.excerpt) or np.inf)
             work = offer.counts_per_byte * nbytes * (len(labels.names) + COUNTING_WORK)
             if work <= offer.worth:
-                found.append((work, _setups(offer, labels, stop_words, schemes)))
+                found.append((work, _setups(offer, work, labels, stop_words, schemes)))
                 break
     return found
 
@@ -99,14 +107,22 @@ def _offers(texts: Texts, labels: Labels) -> list[list[_Offer]]:
     ]
 
 
+def _learners(offer: _Offer, work: float, labels: Labels) -> dict[str, list[str]]:
+    if offer.excerpt:
+        return EXCERPT_LEARNERS
+    if work < COSTLY or len(labels.names) < SEVERAL_CLASSES:
+        return LEARNERS
+    return COSTLY_CHARACTER_LEARNERS if offer.tokenizer.startswith("char") else COSTLY_WORD_LEARNERS
+
+
 def _setups(
-    offer: _Offer, labels: Labels, stop_words: Sequence[str], schemes: Sequence[Spec]
+    offer: _Offer, work: float, labels: Labels, stop_words: Sequence[str], schemes: Sequence[Spec]
 ) -> list[Setup]:
     registry = current()
     tokenizer = choose("tokenizers", offer.tokenizer, registry, {"stop_words": stop_words or None})
     most = max(MOST_WEIGHTS // len(labels.names), LEAST_TERMS)
     terms = Terms(tokenizer.component, offer.min_df, offer.excerpt, most, drop_template=True)
-    usual = EXCERPT_LEARNERS if offer.excerpt else LEARNERS
+    usual = _learners(offer, work, labels)
     learners = {choose("weightings", name, registry): names for name, names in usual.items()}
     reading = offer.tokenizer
     if offer.excerpt:

@@ -157,7 +157,9 @@ def _splitter(corpus: Corpus, experiment: Experiment, tested: Design | None) -> 
         splitter = splitter.within(everyone, experiment.folds)
     if experiment.precision:  # Its bound tightens with every held-out text.
         return splitter
-    return auto.abridged(splitter) if experiment.auto else splitter.abridged(ENOUGH_HELD_OUT)
+    if experiment.auto:
+        return auto.abridged(splitter, corpus.texts.nbytes)
+    return splitter.abridged(ENOUGH_HELD_OUT)
 
 
 def _train_one(
