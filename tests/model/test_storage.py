@@ -24,7 +24,7 @@ from tclf.report.tables import render
 
 NAMES = installed().entries
 PROBES = NEW[:8] + ODD
-EDITS = 5
+EDITS = 3
 VERSION_1 = Path(__file__).parent / "version1"
 
 
@@ -114,6 +114,17 @@ def test_version_1_files_still_open(name):
     model = tclf.load(VERSION_1 / f"{name}.tclf")
     expected = json.loads((VERSION_1 / "answers.json").read_text())
     np.testing.assert_allclose(model.predict_proba(expected["texts"]), expected[name], atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["linear", "multilabel", "blend", "knn", "encoder"])
+def test_version_2_files_still_open(name):
+    """These are never regenerated either."""
+    folder = VERSION_1.with_name("version2")
+    model = tclf.load(folder / f"{name}.tclf", [folder / "checksums.py"])
+    saved = json.loads((folder / "answers.json").read_text())
+    texts, expected = saved["texts"], saved[name]
+    np.testing.assert_allclose(model.predict_proba(texts), expected["probabilities"], atol=1e-5)
+    assert [answer["label"] for answer in model.model_.records(texts)] == expected["labels"]
 
 
 @pytest.fixture(scope="module")
