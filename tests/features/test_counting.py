@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 import tclf
 from tclf.base.component import clone
 from tclf.corpus.texts import TextChunk, Texts
-from tclf.features import tallies, workers
+from tclf.features import strings, tallies, workers
 from tclf.features.tokenizer import as_tokenizer, parse_ngrams
 
 
@@ -175,3 +175,11 @@ def test_ngram_ranges():
     for wrong in (0, "2-1", "1-11", "1-2-3", 1.5, "", ()):
         with pytest.raises(tclf.InputError, match="ngrams must be"):
             parse_ngrams(wrong)
+
+
+def test_a_replacer_gives_the_same_answers_from_the_table_that_it_keeps():
+    replace = strings.Replacer(lambda words: [word[:-1].upper() for word in words])
+    for seed in range(3):
+        numbers = np.random.default_rng(seed).integers(0, 5000 * (seed + 1), 12_000)
+        words = [f"é{number}" for number in numbers]
+        assert replace(strings.Strings.of(words)).decode() == [w[:-1].upper() for w in words]

@@ -10,6 +10,7 @@ import numpy as np
 from tclf.base.arrays import Array, Matrix
 from tclf.base.memory import require_memory
 from tclf.corpus.texts import TextChunk, Texts
+from tclf.features.matrices import document_frequencies, submatrix
 from tclf.features.specs import create
 from tclf.features.strings import Strings, StringTable
 from tclf.features.tallies import REMEDY, MatrixBuilder, Tally, batches_of_terms, tally
@@ -33,12 +34,18 @@ _FAIR_SAMPLE = 1 << 24  # Bytes of text from which the size of the whole matrix 
 
 
 def count_terms(
-    texts: Any, tokenizer: Any = "word", *, jobs: int | None = None, spread: Spread | None = None
+    texts: Any,
+    tokenizer: Any = "word",
+    *,
+    jobs: int | None = None,
+    spread: Spread | None = None,
+    keep: Callable[[Array], Array] | None = None,
 ) -> tuple[Matrix, Vocabulary]:
     """A text-by-term matrix of counts, and its terms.
 
     Columns are in code-point order. A row's entries are in order of first appearance in its text.
     `spread(function, chunks)` may stand in for the local cores; it gives the results in order.
+    `keep`, given each term's number of texts, says whether each is wanted.
     """
     tokenizer = create("tokenizers", tokenizer) if isinstance(tokenizer, str) else tokenizer
     # Copied, so that setting a parameter later cannot change what the vocabulary counts.
@@ -58,7 +65,12 @@ def count_terms(
             require_memory(8 * builder.entries * texts.nbytes / done, "Counting", REMEDY)
     terms = table.strings()
     del table
-    order, counts = terms.order(), builder.matrix(terms.size)
+    counts = builder.matrix(terms.size)
+    if keep and not (wanted := keep(document_frequencies(counts, np.arange(len(texts))))).all():
+        columns = np.flatnonzero(wanted)
+        order = columns[terms.pick(columns).order()]
+        return submatrix(counts, None, order), Vocabulary(tokenizer, terms.pick(order).joined())
+    order = terms.order()
     ranks = np.empty(terms.size, np.int32)
     ranks[order] = np.arange(terms.size, dtype=np.int32)
     for start in range(0, len(counts.indices), _BLOCK):

@@ -11,7 +11,6 @@ from tclf.base.labels import Labels
 from tclf.corpus.texts import Texts
 from tclf.features.counting import Spread, count_terms
 from tclf.features.excerpts import excerpts
-from tclf.features.matrices import document_frequencies, submatrix
 from tclf.features.tokenizer import Tokenizer
 from tclf.features.training import TrainingSet
 from tclf.features.vocabulary import Vocabulary
@@ -66,23 +65,24 @@ class Terms(Preparation):
     """Whether to leave out the terms that every text has, if they are much of what it has."""
 
     def prepare(self, texts: Texts, jobs: int | None, spread: Spread | None = None) -> Counts:
-        texts = excerpts(texts, self.excerpt)
-        matrix, vocabulary = count_terms(texts, self.tokenizer, jobs=jobs, spread=spread)
-        too_many = self.most is not None and len(vocabulary) > self.most
-        if self.min_df == 1 and not too_many and not self.drop_template:
-            return Counts(matrix, vocabulary, 1)
-        df, min_df = document_frequencies(matrix, np.arange(len(texts))), self.min_df
-        if self.most is not None and too_many:
-            first_left_out = len(df) - self.most - 1
-            min_df = max(min_df, int(np.partition(df, first_left_out)[first_left_out]) + 1)
-        # A term that is too rare in the whole corpus is too rare in every part of it.
-        kept, everywhere = df >= min_df, df == len(texts)
-        if self.drop_template and len(texts) >= TEMPLATE_TEXTS:
-            is_template = df[everywhere].sum() >= TEMPLATE_SHARE * matrix.nnz
-            if is_template and (kept & ~everywhere).any():
-                kept &= ~everywhere
-        columns = np.flatnonzero(kept)
-        return Counts(submatrix(matrix, None, columns), vocabulary.take(columns), min_df)
+        min_df = self.min_df
+
+        def keep(df: Array) -> Array:
+            nonlocal min_df
+            if self.most is not None and len(df) > self.most:
+                first_left_out = len(df) - self.most - 1
+                min_df = max(min_df, int(np.partition(df, first_left_out)[first_left_out]) + 1)
+            # A term that is too rare in the whole corpus is too rare in every part of it.
+            kept, everywhere = df >= min_df, df == len(texts)
+            if self.drop_template and len(texts) >= TEMPLATE_TEXTS:
+                is_template = df[everywhere].sum() >= TEMPLATE_SHARE * df.sum()
+                if is_template and (kept & ~everywhere).any():
+                    kept &= ~everywhere
+            return kept
+
+        parts = excerpts(texts, self.excerpt)
+        matrix, vocabulary = count_terms(parts, self.tokenizer, jobs=jobs, spread=spread, keep=keep)
+        return Counts(matrix, vocabulary, min_df)
 
     def settings(self) -> Hashable:
         return self.min_df, self.excerpt, self.most, self.drop_template

@@ -1,6 +1,7 @@
 """Millions of short strings as ranges of one UTF-8 buffer, with no Python object for each."""
 
 import secrets
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from tclf.kernels import interning
 from tclf.kernels.words import PADDING
 
 _MOST_REMEMBERED = 1 << 22  # Characters, so that a long-running server stays the same size.
+_BATCH_OF_A_CORPUS = 10_000  # Strings.
 
 
 class Strings(NamedTuple):
@@ -45,6 +47,12 @@ class Strings(NamedTuple):
 
     def pick(self, chosen: Array) -> "Strings":
         return Strings(self.data, self.starts[chosen], self.ends[chosen])
+
+    def followed_by(self, others: "Strings") -> "Strings":
+        """Both must be packed."""
+        used = len(self.data) - PADDING
+        offsets = np.concatenate([self.offsets(), others.ends + used])
+        return Strings(np.concatenate([self.data[:used], others.data]), offsets[:-1], offsets[1:])
 
     def joined(self, gap: int = 0) -> "Strings":
         """The same strings packed in order, with a space around each if `gap` is 1."""
@@ -138,17 +146,28 @@ class Replacer:
         self._function = function
         self._known: dict[str, str] = {}
         self._held = 0
+        self._thread = threading.local()
 
     def __call__(self, strings: Strings) -> Strings:
+        # Batches of a corpus have most strings in common, so a thread keeps its table between them.
+        kept = vars(self._thread) if strings.size >= _BATCH_OF_A_CORPUS else {}
+        table, replaced = kept.pop("table", None) or (StringTable(1 << 10), Strings.of([]))
+        numbers = table.add(strings)
+        seen = table.strings()
+        new = seen.pick(np.arange(replaced.size, seen.size))
+        replaced = replaced.followed_by(Strings.of(self._replaced(new.decode())))
+        if len(seen.data) < _MOST_REMEMBERED:
+            kept["table"] = table, replaced
+        return replaced.pick(numbers)
+
+    def _replaced(self, distinct: list[str]) -> list[str]:
         if self._held > _MOST_REMEMBERED:
             self._known, self._held = {}, 0  # Not cleared: another thread may be reading it.
-        table, known = StringTable(min(strings.size, 1 << 13)), self._known
-        numbers = table.add(strings)
-        distinct = table.strings().decode()
+        known = self._known
         if new := list(filterfalse(known.__contains__, distinct)):
             known.update(zip(new, self._function(new), strict=True))
             self._held += sum(map(len, new))
-        return Strings.of(list(map(known.__getitem__, distinct))).pick(numbers)
+        return list(map(known.__getitem__, distinct))
 
 
 def running_total(sizes: Array) -> Array:

@@ -167,4 +167,6 @@ def _for_each_term(values: Array, pack: Packer) -> str | Stored:
 def _member(name: str, method: int) -> zipfile.ZipInfo:
     member = zipfile.ZipInfo(name)  # Dated 1980, so that the bytes do not depend on the clock.
     member.create_system, member.external_attr, member.compress_type = 3, 0o644 << 16, method
+    # Half the time of the usual level, for 3% more bytes. It has a public name from Python 3.13.
+    member._compresslevel = 5  # type: ignore[attr-defined]
     return member
