@@ -167,7 +167,6 @@ def test_the_document_compiles_with_any_names_and_from_a_results_file(tmp_path):
     made.studies = {"%中": comparison(result(ablation()[::2]))}
     for part in made, *made.studies.values():
         part.rerun = {"metric": "accuracy"}
-        part.experiment = replace(part.experiment, studies={})
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("tclf.report.figures.draw", lambda results: [])
         made.save(tmp_path / "first")
