@@ -46,11 +46,14 @@ ENTRIES_PER_CALL = 1 << 28
 ORDERS = 8
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=4)
 def visiting_orders(documents: int) -> Array:
     """Shuffles of the rows, for the passes to take in turn."""
     random = np.random.RandomState(0)
-    return np.array([random.permutation(documents) for _ in range(ORDERS)], np.uint32)
+    orders = np.tile(np.arange(documents, dtype=np.uint32), (ORDERS, 1))
+    for order in orders:
+        random.shuffle(order)
+    return orders
 
 
 def _schedule(passes: int) -> Array:

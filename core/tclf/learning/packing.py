@@ -43,7 +43,10 @@ class PackedMatrix:
         self.lone = kernel_rows(submatrix(local, columns=self.columns[self.first_lone :]))
         """Its columns are numbered from `first_lone`."""
         self.held_out = None
-        if held_out is not None:
+        if held_out is not None and used.all():  # Only the numbers change, so the rest is shared.
+            renumbered = csr(held_out.data, self.places[held_out.indices], held_out.indptr, len(df))
+            self.held_out = kernel_rows(renumbered)
+        elif held_out is not None:
             self.held_out = kernel_rows(submatrix(held_out, columns=self.columns))
 
     def times(self, table: Array, power: int) -> tuple[Array, Array]:
@@ -109,13 +112,14 @@ class LaneFeatures:
         masses = masses[:-1]
         masses *= self.g_squared[: len(masses)]
         masses *= bends
-        masses[:] = paces_of(masses)
-        return masses
+        return paces_of(masses)
 
 
 def paces_of(curvatures: Array) -> Array:
-    """From how sharply the whole loss bends along each term."""
-    return np.maximum(1 / (1 + SLOWING * curvatures), SLOWEST_PACE)
+    """From how sharply the whole loss bends along each term. They take the place of that."""
+    curvatures *= SLOWING
+    curvatures += 1
+    return np.maximum(np.reciprocal(curvatures, out=curvatures), SLOWEST_PACE, out=curvatures)
 
 
 def times(rows: Rows, table: Array, power: int = 0) -> Array:
