@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from tclf.report.tables import Mark, Shown, Table, percent, shown
 from tclf.report.verdict import p_text, row_name
 from tclf.workflows.experiment import Experiment
-from tclf.workflows.results import CorpusResult, Row, axes_of, varying
+from tclf.workflows.results import CorpusResult, Row, axes_of, baseline_rows, varying
 
 if TYPE_CHECKING:
     from tclf.workflows.results import Ranking
@@ -41,6 +41,12 @@ def marks(result: CorpusResult, metric: str) -> dict[Row, Mark | None]:
 def listed_rows(result: CorpusResult, metric: str) -> list[Row]:
     """In the order of the ranked table: the largest training size first."""
     return [row for ranked in reversed(result.by_train_size(metric).values()) for row in ranked]
+
+
+def baseline_name(rows: Sequence[Row], experiment: Experiment) -> str:
+    name = experiment.baseline or "tfidf"
+    setups = {row.key - {("train_size", row.train_size)} for row in baseline_rows(rows, experiment)}
+    return f"the best row of {name}" if len(setups) > 1 else name
 
 
 def setting(row: Row, name: str) -> Shown:
@@ -80,7 +86,7 @@ def leaderboard(result: CorpusResult, experiment: Experiment, format: str) -> Ta
     footnotes = {reason: f"[{number}]" for number, reason in enumerate(reasons, 1)}
     by_size = result.by_train_size(metric).values()
     places = {row: place for rows in by_size for place, row in enumerate(rows, 1)}
-    against = f"p vs {experiment.baseline or 'tfidf'}"
+    against, baseline = f"p vs {experiment.baseline or 'tfidf'}", baseline_name(ranked, experiment)
 
     def p_to_best(p_value: float | None, row: Row) -> Shown | None:
         return None if marked[row] == "best" else _p_value(p_value)
@@ -117,7 +123,7 @@ def leaderboard(result: CorpusResult, experiment: Experiment, format: str) -> Ta
     glosses = {
         "sd": "sd is over splits",
         "p": "p is against the best, corrected for the number of rows",
-        against: f"{against} is two-sided, with Holm's correction",
+        against: f"{against} is against {baseline}, two-sided, with Holm's correction",
         "t-test p": "t-test p is Nadeau and Bengio's against the best, for that pair alone",
         "tuned": "tuned is the commonest choice",
     }

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from tclf.report.leaderboard import legend, marks, remarks, shared_settings
+from tclf.report.leaderboard import baseline_name, legend, marks, remarks, shared_settings
 from tclf.report.tables import Shown, Table, even_parts, percent
 from tclf.report.verdict import row_name
 from tclf.validation.significance import ALPHA
@@ -140,7 +140,7 @@ def conditions(results: Results, format: str, sizes: bool = True) -> list[str]:
 def key_to_marks(results: Results, format: str) -> list[str]:
     notes = [f"{legend(format)}, within a corpus."]
     if any(row.p_baseline is not None for row in results.rows):
-        baseline = results.experiment.baseline or "tfidf"
+        baseline = baseline_name(results.rows, results.experiment)
         notes.append(
             f"Arrows mark scores above and below {baseline} at the {ALPHA:.0%} level, "
             "with Holm's correction."
