@@ -62,4 +62,4 @@ def train(
     )
     write_model(model, output)
     print(summary(model))
-    logging.getLogger("tclf").info(f"Saved {output} ({output.stat().st_size / 1e6:,.2f} MB).")
+    logging.getLogger("tclf").info(f"Saved {output} ({output.stat().st_size / 1e6:,.3f} MB).")

@@ -59,7 +59,7 @@ def _facts(model: Model, file_bytes: int) -> Iterator[tuple[str, list[str]]]:
     if promise := about.promise:
         goal = f"precision of at least {promise.precision:.1%}"
         yield "promise", [f"{goal}, answering about {promise.coverage:.1%} of texts"]
-    yield "size", [f"{file_bytes / 1e6:,.2f} MB, {model.terms:,} terms"]
+    yield "size", [f"{file_bytes / 1e6:,.3f} MB, {model.terms:,} terms"]
     if about.shrinking:
         yield "shrinking", shrinking_lines(about.shrinking)
 

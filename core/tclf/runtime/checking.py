@@ -3,6 +3,7 @@
 import unicodedata
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -41,10 +42,13 @@ def factors_check(scheme: Any, mean_length: float) -> list[float]:
 
 def library_releases() -> dict[str, str]:
     """The versions of what the bundled tokenizers rest on."""
-    from importlib.metadata import distributions
+    from importlib.metadata import PackageNotFoundError, version
 
-    found = {name: d.version for name in (STEMMER, "regex") for d in distributions(name=name)}
-    return found | {"Unicode": unicodedata.unidata_version}
+    releases = {"Unicode": unicodedata.unidata_version}
+    for name in STEMMER, "regex":
+        with suppress(PackageNotFoundError):  # An exported model may have no stemmer.
+            releases[name] = version(name)
+    return releases
 
 
 def library_cause(recorded: dict[str, str], refines: bool) -> str:

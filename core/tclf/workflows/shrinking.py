@@ -103,7 +103,7 @@ class Shrinker:
         def fits(error: float) -> bool:
             return file_bytes(self._quantised(self.model, error)) <= room
 
-        low = high = ERRORS[0] * self._spread()
+        low = high = ERRORS[-1] * self._spread()
         while not fits(high) and self._quantised(self.model, high).views:
             low, high = high, high * _LEAP
         for _ in range(_BISECTIONS if low < high else 0):
