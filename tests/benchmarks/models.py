@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import peers
@@ -9,6 +10,7 @@ from corpora import at_hand
 from measuring import PEERS, TCLF, best_seconds, process
 
 import tclf
+from tclf.kernels.lanes import products
 
 NINE_CORPORA = (
     *("20ng", "ohsumed", "r8", "r52", "banking77"),
@@ -30,11 +32,18 @@ def peer(job, data, name):
     return json.loads(process(*PEERS, job, *splits(data, name)).output)
 
 
+def kernels_compiled():
+    """A run that changes this spent time on compiling, as only a first run does."""
+    return {path.stat().st_mtime for path in Path(products.stats.cache_path).glob("*.nbc")}
+
+
 @cache
 def trained(data, name, *options):
     """The model's path, and the run that made it. `data` is the benchmarks' own folder."""
     model = data / f"{name}{''.join(options)}.tclf"
-    return model, process(*TCLF, "train", splits(data, name)[0], *options, "-o", model)
+    command = *TCLF, "train", splits(data, name)[0], *options, "-o", model
+    compiled, run = kernels_compiled(), process(*command)
+    return model, run if compiled == kernels_compiled() else process(*command)
 
 
 def run(data):
@@ -63,7 +72,7 @@ def run(data):
 
 def auto(data, scratch):
     """Ours is the time of the whole `train` command; fastText's is that of its fit alone."""
-    process(*TCLF, "train", "--auto", "-o", scratch / "model")
+    process(*TCLF, "train", "sample", "--auto", "-o", scratch / "model")
     rows = []
     for name in at_hand(data, NINE_CORPORA):
         (model, run), fasttext = trained(data, name, "--auto"), peer("fasttext", data, name)

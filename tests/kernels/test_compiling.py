@@ -60,6 +60,7 @@ def test_the_kernels_stay_within_their_arrays():
         "features/test_vocabulary.py",
         "learning/test_solver.py::test_a_lane_is_the_same_to_the_bit_whatever_is_beside_it",
         "learning/test_solver.py::test_warm_starts_end_near_cold_ones",
+        "learning/test_solver.py::test_odd_little_matrices_reach_the_same_objective",
         "model/test_explaining.py",
     ]
     # Unoptimised code compiles in half the time, and these tests are small.

@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
@@ -182,6 +183,24 @@ def test_a_row_of_weight_three_counts_as_three_rows(loss, classes, class_weight)
     elif loss == "log":
         scores = scores - scores.mean(1, keepdims=True)
     assert scores == pytest.approx(expected, abs=0.03)
+
+
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("loss", CLASSIFIERS)
+def test_odd_little_matrices_reach_the_same_objective(loss, seed):
+    """From every term lone, or no term at all, to every term in every row; 18 classes at most."""
+    random = np.random.default_rng(seed)
+    classes, density = [2, 3, 18][seed % 3], [0, 0.02, 0.3, 1][seed % 4]
+    y = np.append(np.arange(classes), random.integers(0, classes, 12))
+    X = sparse.csr_matrix(random.normal(size=(len(y), 9)) * (random.random((len(y), 9)) < density))
+    ours = tclf.fit_learner(tclf.create("classifiers", CLASSIFIERS[loss]), X, y, None)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        theirs = reference(loss, 1.0, None).fit(X, y)
+    coef, intercept = (np.diff(a, axis=0) if classes == 2 else a for a in ours.linear_form())
+    best = objective(X, y, theirs.coef_, theirs.intercept_, loss, 1.0, None)
+    assert ours.note_ is None
+    assert objective(X, y, coef, intercept, loss, 1.0, None) <= 1.001 * best
 
 
 def test_narrow_tables_and_interrupted_passes_change_no_bit(monkeypatch):

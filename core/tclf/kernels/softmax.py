@@ -25,7 +25,8 @@ def sweep(
     order: Array,
     examples: tuple[Array, Array, Array, Array],
     model: tuple[Array, Array, Array, Array, Array, Array],
-    paces: tuple[Array, float],
+    paces: tuple[Array, Array],
+    negligible: float,
     width: Width,
 ) -> tuple[float, float, float]:
     """One pass. Returns the duality gap, the penalty and the loss, summed as the rows were met.
@@ -33,9 +34,10 @@ def sweep(
     `w` is block-by-term-by-lane. `errors` is the dual variable: each row's class probabilities,
     less 1 for its own class, which keeps it exact as it nears zero. `present` is 0 in the lanes
     that only pad the last block. See `descent` for lone terms, stiffness and paces.
+    A row whose gap is `negligible` is not moved.
     """
     (indptr, indices, values), (labels, costs, lone, stiffness) = rows, examples
-    (w, errors, intercept, balance, present, scratch), (term_paces, pace) = model, paces
+    (w, errors, intercept, balance, present, scratch), (term_paces, class_paces) = model, paces
     blocks, gap, penalty, loss = len(w), 0.0, 0.0, 0.0
     for place in range(len(order)):
         row = order[place]
@@ -66,20 +68,23 @@ def sweep(
             wanted = (load(scratch, block, width) - own * others) * (1 / partition)
             move = wanted - error
             store(scratch, block, move)
-            distance = distance + move * move
+            distance = distance + move * move * (load(class_paces, block, width) + stiffness[row])
             divergence = divergence + move * move / larger(larger(wanted, error) + own, 1e-12)
         row_gap = lane_sum(divergence)
         gap += 0.5 * cost * row_gap
         penalty += 0.5 * cost * lane_sum(pull)
         loss += cost * others / partition  # A lower bound on the log loss.
+        if 0.5 * cost * row_gap < negligible:
+            continue
         curvature = lane_sum(distance) / (row_gap + 1e-30)
-        share = 1 / (1 + cost * (stiffness[row] + pace) * curvature)
+        share = 1 / (1 + cost * curvature)
 
         for block in range(blocks):
             move, table = load(scratch, block, width) * share, w[block]
             store(errors, first + block, load(errors, first + block, width) + move)
             change = move * -cost
             store(balance, block, load(balance, block, width) + change)
+            pace = load(class_paces, block, width)
             store(intercept, block, load(intercept, block, width) + change * pace)
             for entry in entries(indptr, row):
                 term = indices[entry]

@@ -40,7 +40,7 @@ MOST_ROUGH_PASSES = 60
 """A rough fit stops here, converged or not."""
 INTERCEPT_SHARE = 0.1
 """The intercept's pace, as a share of how far a row's score moves without it."""
-FREE_INTERCEPT_SHARE, FREE_INTERCEPT_BEND = 0.03, 15
+FREE_INTERCEPT_SHARE, FREE_INTERCEPT_BEND = 0.03, 10
 ENTRIES_PER_CALL = 1 << 28
 """Ctrl-C is heard between calls of the kernel, which this keeps to about a second."""
 ORDERS = 8
@@ -66,12 +66,12 @@ def _schedule(passes: int) -> Array:
     return checks
 
 
-def free_intercept_pace(cost: float, smallest_class: float, usual_stiffness: float) -> float:
+def free_intercept_pace(cost: float, class_size: float, usual_stiffness: float) -> float:
     """Small enough not to slow the other weights, large enough to settle in a few passes.
 
     The loss bends with C and the class's size, until the terms can stand in for the intercept.
     """
-    by_loss = FREE_INTERCEPT_BEND / (cost * max(smallest_class, 1e-3))
+    by_loss = FREE_INTERCEPT_BEND / (cost * max(class_size, 1e-3))
     return max(by_loss, FREE_INTERCEPT_SHARE * float(usual_stiffness))
 
 

@@ -13,6 +13,8 @@ from tclf.learning.packing import PackedMatrix, paces_of, times
 _WIDTH = (0,) * LANES
 ROUGH_TOLERANCE = 0.01
 """Looser than for two classes, since this gap is summed while the rows move, and so overstated."""
+NEGLIGIBLE_SHARE = 0.3
+"""Of the gap that is allowed, how much may be left in rows that are not worth moving."""
 
 
 class Softmax:
@@ -77,20 +79,23 @@ class Softmax:
         examples = self.y, costs, self._lone_lengths, self._stiffness
         intercept, balance = self._intercept, self._balance
         model = self._w, self._errors, intercept, balance, self._present, self._scratch
-        smallest = np.bincount(self.y, self.row_weights).min()
-        pace = free_intercept_pace(cost, smallest, self._stiffness.mean())
+        sizes, pace = np.bincount(self.y, self.row_weights), np.zeros_like(intercept)
+        stiffness = self._stiffness.mean()
+        pace[: self.classes] = [free_intercept_pace(cost, size, stiffness) for size in sizes]
         rules = LOSSES["log"]
         tolerance = ROUGH_TOLERANCE if rough else rules.tolerance
+        negligible = 0.0
         for number in range(MOST_ROUGH_PASSES if rough else rules.most_passes):
             lag = catch_up(self._w, self._anchors, self._paces, _WIDTH)
             intercept += pace * balance
             order = orders[number % len(orders)]
             gap, penalty, loss = sweep(
-                self.matrix.shared, order, examples, model, (self._paces, pace), _WIDTH
+                self.matrix.shared, order, examples, model, (self._paces, pace), negligible, _WIDTH
             )
-            gap += lag + pace * float(balance @ balance)
+            gap += lag + float(pace @ balance**2)
             if gap <= tolerance * (abs(penalty) + rules.loss_share * loss):
                 return True
+            negligible = NEGLIGIBLE_SHARE * tolerance * abs(penalty) / len(order)
         return False
 
     def _finish(self, cost: float) -> bool:

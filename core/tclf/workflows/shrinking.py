@@ -17,6 +17,7 @@ from tclf.base.errors import InputError
 from tclf.base.labels import Labels
 from tclf.base.progress import progress
 from tclf.corpus.texts import Texts
+from tclf.features.workers import cores, thread_pool
 from tclf.model.about import Shrinking
 from tclf.model.calibrating import learn_calibration
 from tclf.model.model import WORTH_LOADING, Model
@@ -57,14 +58,15 @@ class Shrinker:
             return model
         split = Split(_some(splits[0].train, _CHECK_TRAINING), _some(splits[0].test, _CHECK_TESTED))
         model.expect(WORTH_LOADING)  # Training has loaded most of the kernels already.
-        with progress("Shrinking the model"):
-            rehearsal, spread = self.refit(split.train), self._spread()
-            before = self._scores(rehearsal, split)
-            for error in np.multiply(ERRORS, spread):
+        with progress("Shrinking the model"), thread_pool(min(cores(self.jobs), 2)) as pool:
+            spread = pool.submit(self._spread)
+            rehearsal = self.refit(split.train)
+            before = pool.submit(self._scores, rehearsal, split)
+            for error in np.multiply(ERRORS, spread.result()):
+                small = pool.submit(self._quantised, model, error)
                 after = self._scores(self._quantised(rehearsal, error, split), split)
-                if self._drift(before, after) <= MOST_DRIFT:
-                    small = self._quantised(model, error)
-                    return self._with_cost(small, split.test, before, after, None)
+                if self._drift(before.result(), after) <= MOST_DRIFT:
+                    return self._with_cost(small.result(), split.test, before.result(), after, None)
         return model
 
     def within(

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from tclf.base.arrays import Array
 from tclf.base.errors import InputError, Unsuitable
@@ -76,11 +77,15 @@ def train(
     tested = None if test is None else Design.of(corpus, test, experiment)
     splitter = _splitter(corpus, experiment, tested)
     providers = [] if scheduler is None else list(registry.plugins)
+    import scipy.optimize  # noqa: F401 (Only the threads of what is loaded can be limited.)
+
     # What a plugin prints must not end up among the results on standard output.
     with (
         redirect_stdout(sys.stderr),
         open_runner(jobs, scheduler, providers) as runner,
         progress("Training") as step,
+        # Idle BLAS threads spin on the cores that the fits need. Only an encoder has use for them.
+        threadpool_limits(None if experiment.encoders else 1),
     ):
         procedure = _train_blend if experiment.auto else _train_one
         trained = procedure(corpus, splitter, experiment, registry, runner, step.advance)
