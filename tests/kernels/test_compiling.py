@@ -57,13 +57,12 @@ def test_the_kernels_stay_within_their_arrays():
     chosen = [
         "kernels/test_compiling.py::test_vector_loads_are_checked_when_bounds_checks_are_on",
         "features/test_counting.py",
-        "features/test_vocabulary.py",
         "learning/test_solver.py::test_a_lane_is_the_same_to_the_bit_whatever_is_beside_it",
-        "learning/test_solver.py::test_warm_starts_end_near_cold_ones",
         "learning/test_solver.py::test_odd_little_matrices_reach_the_same_objective",
-        "model/test_explaining.py",
+        "runtime/test_definition.py::test_the_kernels_cut_the_same_excerpts",
+        "runtime/test_definition.py::test_the_kernels_give_the_same_scores_to_the_last_bit",
     ]
-    # Unoptimised code compiles in half the time, and these tests are small.
+    # Unoptimised code compiles sooner, and these tests are small.
     checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0"}
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *chosen]
     done = subprocess.run(command, cwd=TESTS, env=checked, capture_output=True, text=True)

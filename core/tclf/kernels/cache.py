@@ -66,7 +66,7 @@ class KernelCache(caching.FunctionCache):
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if not self._impl.check_cachable(compiled):
+        if compiled.library.has_dynamic_globals:  # As when bounds are checked.
             return
         code = serialize.dumps(self._impl.reduce(compiled))
         # A full disk costs the next run some time, and is no reason to stop this one.

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-_GRID = 2.0**42
+_GRID = 2.0**44
 Word = tuple[int, int, float]
 """The start and end of a piece of a text, and what it adds to a score."""
 
