@@ -41,9 +41,9 @@ def _in_hindsight(model, texts, truth, goal):
     return answered[precisions >= goal].max(initial=0) / len(texts)
 
 
-def plain(data, goals=(0.9, 0.95), splits=20, **settings):
+def plain(data, names=CORPORA, goals=(0.9, 0.95), splits=20, **settings):
     rows = []
-    for name in at_hand(data, CORPORA):
+    for name in at_hand(data, names):
         corpus = tclf.read(data / f"{name}.jsonl.gz")
         for goal in goals:
             found = measure(corpus, goal, range(splits), **settings)
@@ -52,4 +52,4 @@ def plain(data, goals=(0.9, 0.95), splits=20, **settings):
 
 
 def auto(data):
-    return plain(data, goals=[0.95], auto=True)
+    return plain(data, CORPORA[:2], [0.95], auto=True)

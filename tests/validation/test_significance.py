@@ -8,6 +8,7 @@ from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
+import tclf
 from benchmarks.significance import FEW, ONE_AHEAD, TWO, simulate
 from benchmarks.worlds import Drawn, Trained, Unstable
 from report.handmade import comparison, result
@@ -142,6 +143,13 @@ def test_a_lucky_draw_of_100_training_texts_is_no_win(world):
     outcome = simulate(world, "macro-f1", runs=60)
     assert outcome["false_better"] <= 6 / 60
     assert world.repeats == 1 or outcome["coverage"] > 0.88
+
+
+def test_two_close_schemes_do_not_take_turns_to_win(shared):
+    corpus = tclf.read(shared / "data" / "trec6" / "train.jsonl.gz")
+    for seed in range(12):
+        made = tclf.compare(corpus, schemes="tfidf,tf-rf", holdout=0.97, seed=seed)
+        assert all(row.tied_with_best for row in made.rows)
 
 
 def test_against_a_baseline_is_mcnemars_test_with_holms_correction():
