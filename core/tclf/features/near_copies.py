@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from tclf.base.arrays import Array, Matrix
 from tclf.corpus.texts import Texts
@@ -124,8 +123,10 @@ def _blocks(sizes: Array) -> list[slice]:
 
 
 def _components(links: _Links, documents: int) -> Array:
-    from scipy.sparse.csgraph import connected_components
-
-    graph = sparse.coo_matrix((links.likeness, (links.first, links.second)), (documents,) * 2)
-    component = connected_components(graph, directed=False)[1]
-    return np.unique(component, return_index=True)[1][component]
+    """The first row of each text's. SciPy's graphs take a twentieth of a small run to import."""
+    roots = np.arange(documents)
+    while ((first := roots[links.first]) != (second := roots[links.second])).any():
+        np.minimum.at(roots, np.maximum(first, second), np.minimum(first, second))
+        while ((above := roots[roots]) != roots).any():
+            roots = above
+    return roots

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -86,10 +87,14 @@ class Scheme(Component):
 
 def check_spelling(component: Any, base: type, formulas: list[str]) -> None:
     """A misspelt method overrides nothing, and would leave plain counts without a word."""
-    own = type(component)
+    _check_spelling(component.__class__, base, tuple(formulas))
+
+
+@lru_cache(maxsize=256)  # A grid asks for each of its fits.
+def _check_spelling(own: type, base: type, formulas: tuple[str, ...]) -> None:
     unused = [name for name in formulas if getattr(own, name) is getattr(base, name)]
     # Beside a formula that does run, another method is more likely a helper than a slip.
-    likeness = 0.6 if unused == formulas else 0.9
+    likeness = 0.6 if len(unused) == len(formulas) else 0.9
     for name in sorted(set(dir(own)) - set(dir(base))):
         is_public_method = callable(getattr(own, name)) and not name.startswith("_")
         if is_public_method and (near := get_close_matches(name, unused, 1, likeness)):
