@@ -1,4 +1,4 @@
-"""The examples in docs/plugins.md, taken from the page itself."""
+"""The examples in docs/plugins.md and docs/encoders.md, taken from the pages themselves."""
 
 import json
 import re
@@ -10,7 +10,7 @@ import pytest
 from tclf.base.registry import KINDS
 
 ROOT = Path(__file__).parents[2]
-PAGE = (ROOT / "docs" / "plugins.md").read_text("utf-8")
+PAGE = "".join((ROOT / "docs" / name).read_text("utf-8") for name in ("plugins.md", "encoders.md"))
 FILES = dict(re.findall(r"Save\s+this\s+as\s+`(\S+)`:\n\n```python\n(.*?)```", PAGE, re.DOTALL))
 
 
@@ -23,7 +23,7 @@ def saved(tmp_path, monkeypatch):
 
 def test_each_hook_has_an_example():
     hooks = re.findall(r"def tclf_(\w+)", "".join(FILES.values()))
-    assert sorted(hooks) == sorted(set(KINDS) - {"encoders"})
+    assert sorted(hooks) == sorted(KINDS)
 
 
 @pytest.mark.parametrize("name", FILES)
