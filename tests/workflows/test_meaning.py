@@ -16,6 +16,7 @@ import tclf
 from synthetic import write_csv
 from tclf.base.labels import Labels
 from tclf.learning import heads
+from tclf.learning.smoothing import neighbour_weights, smoothed
 from tclf.model.calibrating import calibration_error
 from tclf.runtime.judging import Decision
 from tclf.runtime.meaning import certainty
@@ -244,6 +245,15 @@ def test_a_head_is_scikit_learns_kernel_ridge(most_exact, monkeypatch):
     peer.fit(vectors[:, 0], (marks - shares) / np.sqrt(shares), labels.weights)
     scores = heads.fit_head(vectors, labels, 0)(new)
     assert scores == pytest.approx(peer.predict(new[:, 0]), abs=0.03)
+
+
+def test_near_neighbours_outvote_a_text_and_far_ones_do_not():
+    vectors = np.array([0, 0, 0, 0, 100, -100], np.float32)[:, None, None]
+    values = np.eye(2)[[0, 0, 0, 1, 1, 0]]
+    result = smoothed(values, neighbour_weights(vectors))
+    # Each has three neighbours of weight 0.6: the fourth settles at 8/17 of its own class.
+    assert result[3] == pytest.approx([9 / 17, 8 / 17], abs=0.02)
+    assert result[4:] == pytest.approx(values[4:], abs=0.001)
 
 
 def test_certainty_is_the_distance_to_another_answer():

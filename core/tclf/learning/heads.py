@@ -33,7 +33,7 @@ def centre_and_spread(vectors: Array) -> tuple[Array, float]:
 
 
 def fit_head(vectors: Array, labels: Labels, facet: int) -> Head:
-    head = _anchored(vectors, facet, vectors[anchor_rows(len(vectors))])
+    head = anchored(vectors, facet, vectors[anchor_rows(len(vectors))])
     if len(head.anchors) == len(vectors):
         system, moments = head.similarities(head.points(vectors)), _targets(labels, slice(None))
         system[np.diag_indices_from(system)] += RIDGE / _weights(labels)
@@ -49,10 +49,10 @@ def fit_head(vectors: Array, labels: Labels, facet: int) -> Head:
 
 def names_head(vectors: Array, names: Array) -> Head:
     """A class's score is the similarity of the text to its name. `names` are their vectors."""
-    return replace(_anchored(vectors, 0, names), weights=np.eye(len(names), dtype=np.float32))
+    return replace(anchored(vectors, 0, names), weights=np.eye(len(names), dtype=np.float32))
 
 
-def _anchored(vectors: Array, facet: int, anchors: Array) -> Head:
+def anchored(vectors: Array, facet: int, anchors: Array) -> Head:
     """A head with no weights yet, on the centre and scale of the training texts' `vectors`."""
     (centre, spread), nothing = centre_and_spread(vectors[:, facet]), np.zeros((0, 0), np.float32)
     head = Head(facet, centre, RADIUS / spread, nothing, nothing)

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tclf.base.arrays import Array
+from tclf.base.arrays import Array, Matrix
 from tclf.base.errors import InputError
 from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.texts import Texts
 from tclf.features.near_copies import near_copies
 from tclf.learning.setup import Setup
+from tclf.learning.smoothing import neighbour_weights, smoothed
 from tclf.model.calibrating import learn_calibration
 from tclf.model.model import Model
 from tclf.validation.cross_validation import cross_validate
@@ -28,7 +29,6 @@ ENOUGH_TO_REHEARSE = 500
 """Held-out texts from which the students of those splits choose their blends."""
 _SEARCHES = 2 * (FOLDS + 1)
 """A teacher's and a student's, for each split and for the whole."""
-_ROWS_AT_ONCE = 4096
 
 
 def require_unlabelled(corpus: Corpus) -> None:
@@ -48,6 +48,7 @@ class Distilling(Method):
     pool: Texts
     pool_vectors: Array
     pool_units: Array
+    neighbours: Matrix
     searcher: Searcher
 
     own_thresholds = True
@@ -68,7 +69,9 @@ class Distilling(Method):
         if seconds := searcher.experiment.time:
             share = replace(searcher.experiment, time=seconds / _SEARCHES)
             searcher = replace(searcher, experiment=share)
-        return cls(corpus, encoded, pool, vectors, firsts[is_new], searcher)
+        return cls(
+            corpus, encoded, pool, vectors, firsts[is_new], neighbour_weights(vectors), searcher
+        )
 
     def train(self, splitter: Splitter) -> Trained:
         size, jobs = len(self.corpus), self.searcher.runner.jobs
@@ -117,13 +120,12 @@ class Distilling(Method):
 
     def _taught(self, texts: Texts, rows: Array, splitter: Splitter) -> Labels:
         """The teacher's labels for the pool. It asks the encoder about every text."""
+        from scipy.special import softmax
+
         search = MeaningSearch.of(self.searcher, texts, splitter, self.encoded.take(rows))
-        teacher, parts = search.model(self.searcher.runner.jobs), []
-        words = replace(teacher, meaning=None)
-        for start in range(0, len(self.pool), _ROWS_AT_ONCE):
-            some = np.arange(start, min(start + _ROWS_AT_ONCE, len(self.pool)))
-            scores = words.scores(self.pool.take(some), self.searcher.runner.jobs)
-            if teacher.meaning:
-                scores = teacher.meaning.blended(scores, self.pool_vectors[some])
-            parts.append(teacher.labels(scores))
-        return Labels.joined(parts).renumbered(splitter.labels.names)
+        teacher = search.model(self.searcher.runner.jobs)
+        scores = replace(teacher, meaning=None).scores(self.pool, self.searcher.runner.jobs)
+        if teacher.meaning:
+            scores = teacher.meaning.blended(scores, self.pool_vectors)
+            scores = smoothed(scores if teacher.multilabel else softmax(scores, 1), self.neighbours)
+        return teacher.labels(scores).renumbered(splitter.labels.names)
