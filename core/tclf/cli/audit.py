@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Option
 
 from tclf.cli import options
 from tclf.cli.settings import with_reading
@@ -12,13 +12,7 @@ from tclf.cli.settings import with_reading
 
 @with_reading
 def audit(
-    data: Annotated[
-        list[str],
-        Argument(
-            metavar="DATA...",
-            help="Files of one layout, a folder, a corpus name such as sample, or - for stdin.",
-        ),
-    ],
+    data: options.Data,
     *,
     output: Annotated[
         Path | None,

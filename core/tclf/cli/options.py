@@ -3,8 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
+Data = Annotated[
+    list[str],
+    Argument(
+        metavar="DATA...",
+        help="Files of one layout, a folder, a corpus name such as sample, or - for stdin.",
+    ),
+]
 Text = Annotated[
     str | None,
     Option("--text", metavar="COLUMN,...", help="The text column; several are joined."),

@@ -1,5 +1,6 @@
 """What each text says of its own, without ticket numbers, greetings, signatures and the like."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -146,7 +147,7 @@ def _lexicon(tokens: list[str], uses: Array, documents: int) -> _Lexicon:
     has_capital = np.fromiter(map(str.__ne__, tokens, map(str.lower, tokens)), bool, len(tokens))
     mostly_capital = np.bincount(word, uses * has_capital)[word] > word_uses / 2
     ends_clause, has_digit = np.zeros((2, len(tokens)), bool)
-    is_mark, digit = regex.compile(_CLAUSE_MARK).match, regex.compile(r"[\d@]").search
+    is_mark, digit = regex.compile(_CLAUSE_MARK).match, re.compile(r"[\d@]").search
     for number in np.flatnonzero(~np.fromiter(map(str.isalpha, tokens), bool, len(tokens))):
         has_digit[number] = digit(tokens[number]) is not None
         ends_clause[number] = not has_digit[number] and is_mark(tokens[number]) is not None

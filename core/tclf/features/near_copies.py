@@ -29,7 +29,7 @@ QUOTE_DISCOUNT = 0.6
 LARGEST_SHARE, SMALL_GROUP = 0.05, 5
 """A form that fills more of a corpus than this will come again, so it may be in every fold."""
 
-_SKETCH = 16
+_SKETCH, _AGREEING = 16, 3
 _BLOCK_ENTRIES = 1 << 21
 
 
@@ -85,18 +85,18 @@ def _size(gist: Matrix) -> Array:
 
 
 def _candidates(gist: Matrix) -> tuple[Array, Array]:
-    """Pairs that agree in two min-hashes, among neighbours when sorted from each hash on."""
+    """Pairs that agree in several min-hashes, among neighbours when sorted from each hash on."""
     rows = np.flatnonzero(np.diff(gist.indptr))
     sketches = _sketches(gist, rows)
-    found = []
+    brief, found = sketches.astype(np.uint16), []
     for turn in range(_SKETCH):
         keys = sketches[:, turn].astype(np.uint64)
-        for step in range(1, 5):
-            keys = keys << np.uint64(8) | sketches[:, (turn + step) % _SKETCH].astype(np.uint8)
+        for step in 1, 2:
+            keys = keys << np.uint64(16) | brief[:, (turn + step) % _SKETCH]
         order = np.argsort(keys, kind="stable")
-        touching = np.flatnonzero(np.diff(sketches[order, turn]) == 0)
+        touching = np.flatnonzero(np.diff(keys[order] >> np.uint64(32)) == 0)
         one, other = order[touching], order[touching + 1]
-        close = np.count_nonzero(sketches[one] == sketches[other], axis=1) >= 2
+        close = (brief.take(one, 0) == brief.take(other, 0)).sum(1, dtype=np.int8) >= _AGREEING
         found.append((np.minimum(one, other) * len(rows) + np.maximum(one, other))[close])
     pairs = np.sort(np.concatenate(found))
     first, second = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], max(len(rows), 1))
@@ -109,10 +109,13 @@ def _sketches(gist: Matrix, rows: Array) -> Array:
     sketches = np.empty((len(rows), _SKETCH), np.uint32)
     starts, ends = gist.indptr[rows], gist.indptr[rows + 1]
     for block in _blocks(ends - starts):
-        offset = starts[block][0]
-        pairs = gist.indices[offset : ends[block][-1]].astype(np.uint32)
+        entries = slice(starts[block][0], ends[block][-1])
+        pairs = gist.indices[entries].astype(np.uint32)
+        # Light pairs sort last, or most candidates would share nothing but stock phrases.
+        lightness = (gist.data[entries] < WORD).astype(np.uint32) << 31
         for turn, multiplier in enumerate(multipliers):
-            sketches[block, turn] = np.minimum.reduceat(pairs * multiplier, starts[block] - offset)
+            hashes = pairs * multiplier >> 1 | lightness
+            sketches[block, turn] = np.minimum.reduceat(hashes, starts[block] - entries.start)
     return sketches
 
 
