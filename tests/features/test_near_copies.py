@@ -109,3 +109,9 @@ def test_a_template_is_left_out_of_the_terms_and_a_common_word_is_not():
     forms = terms(copied(sentences(30), VARIANTS["forms"], 1))
     assert "high" in forms and not {"priority", "automatic"} & forms
     assert "the" in terms([f"the {text}" for text in sentences(30)])
+
+
+def test_a_few_answers_to_one_question_are_not_copies():
+    questions, answers = sentences(240, words=24)[:40], sentences(240, "klmnopqrst", words=24)
+    texts = [f"{questions[at % 40]}\n{answer}" for at, answer in enumerate(answers)]
+    assert len(set(groups(texts))) == 240

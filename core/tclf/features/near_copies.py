@@ -18,7 +18,7 @@ class _Rule(NamedTuple):
 
 ALIKE = 0.7
 """Two gists are linked if they share this much of their union, or match by one of these rules."""
-CONTAINED = (_Rule(6, 0.75), _Rule(12, 0.5))
+CONTAINED = (_Rule(6, 0.75), _Rule(25, 0.5))
 FULL_OF_COPIES, STRAY = 0.25, _Rule(2.5, 0.5)
 """Where this share of the texts are linked, one that is not needs less to be thought a copy."""
 LONGEST_CHAIN = 30
