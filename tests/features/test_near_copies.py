@@ -112,6 +112,6 @@ def test_a_template_is_left_out_of_the_terms_and_a_common_word_is_not():
 
 
 def test_a_few_answers_to_one_question_are_not_copies():
-    questions, answers = sentences(240, words=24)[:40], sentences(240, "klmnopqrst", words=24)
+    questions, answers = sentences(40, words=20), sentences(240, "klmnopqrst", words=19)
     texts = [f"{questions[at % 40]}\n{answer}" for at, answer in enumerate(answers)]
     assert len(set(groups(texts))) == 240

@@ -118,7 +118,7 @@ def _gists_of(
     rows = _parts(texts[own], by_word(batch.clause_quoted)[own], batch.texts)
     # One sort orders the rows, the pairs in each, and a repeated pair's heavier use first.
     packed = np.sort((rows.astype(np.int64) << _PAIR_BITS | batch.pairs[own]) << 1 | is_light[own])
-    packed = packed[np.diff(packed >> 1, prepend=-1) > 0]
+    packed = packed[_changes(packed >> 1)]
     weights = np.where(packed & 1, np.int8(LIGHT_WORD), np.int8(WORD))
     pairs = (packed >> 1 & ((1 << _PAIR_BITS) - 1)).astype(np.int32)
     return weights, pairs, np.bincount(packed >> (_PAIR_BITS + 1), minlength=2 * batch.texts)
@@ -169,8 +169,8 @@ def _clauses(tokens: Array, lengths: Array, lexicon: _Lexicon) -> _Clauses:
     is_serial &= (np.bincount(rows[is_serial], minlength=len(lengths)) * 2 <= lengths)[rows]
     kept = np.flatnonzero(~(is_mark | is_serial))
     clauses = (np.cumsum(is_mark, dtype=np.int32) + rows)[kept]
-    firsts = np.flatnonzero(np.diff(clauses, prepend=-1))
-    lines = np.flatnonzero(np.roll(lexicon.ends_line[tokens], 1) | (np.diff(rows, prepend=-1) > 0))
+    firsts = np.flatnonzero(_changes(clauses))
+    lines = np.flatnonzero(np.roll(lexicon.ends_line[tokens], 1) | _changes(rows))
     line_openers = tokens[lines[lines.searchsorted(kept[firsts], "right") - 1]]
     tokens = tokens[kept]
     words, is_plain = lexicon.word[tokens], ~lexicon.is_name[tokens]
@@ -214,17 +214,26 @@ def _rarest(batch: _Clauses, uses: Array, is_message: Array) -> Array:
 
 def _in_stock_run(is_stock: Array, rows: Array, own: Array, texts: int) -> Array:
     """Boilerplate that no punctuation sets apart, in texts that have something else to say."""
-    breaks = ~is_stock | (np.diff(rows, prepend=-1) > 0)
-    runs = np.cumsum(breaks, dtype=np.int32)
-    in_run = is_stock & (np.bincount(runs) > STOCK_RUN)[runs]
+    starts = np.flatnonzero(~is_stock | _changes(rows))
+    lengths = np.diff(starts, append=len(rows))
+    in_run = is_stock & np.repeat(lengths > STOCK_RUN, lengths)
     says_more = np.bincount(rows[own & ~in_run], minlength=texts) >= MESSAGE_WORDS - 1
     return in_run & says_more[rows]
 
 
 def _parts(rows: Array, quoted: Array, texts: int) -> Array:
     """Each word's row among the gists."""
+    if not quoted.any():
+        return 2 * rows
     sizes = np.bincount(2 * rows + quoted, minlength=2 * texts).reshape(texts, 2)
     return 2 * rows + (quoted & (sizes.min(1) >= PART_WORDS)[rows])
+
+
+def _changes(values: Array) -> Array:
+    """Which values differ from the one before. The first does."""
+    changes = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:])
+    return changes
 
 
 def _slots(pairs: Array) -> Array:

@@ -1,6 +1,7 @@
 """An audit as a summary for the terminal, a workbook, a page or JSON."""
 
 import json
+import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
@@ -16,6 +17,7 @@ from tclf.workflows.audit.records import AuditResults, SheetRow, Suggestion
 ENDINGS = (".xlsx", ".html", ".json", ".csv")
 ROWS_IN_A_SUMMARY, ROWS_ON_A_PAGE = 5, 300
 CHARACTERS_IN_A_SUMMARY, CHARACTERS_ON_A_PAGE = 70, 600
+CHARACTERS_IN_A_LINE = 90
 NOTHING_FOUND = "Nothing was found that needs attention."
 
 _TITLES = {
@@ -45,7 +47,7 @@ def write_audit(audit: AuditResults, path: Path) -> None:
     if ending == ".xlsx":
         from tclf.report.tables.workbook import write_workbook
 
-        write_workbook(path, {"Summary": _findings(audit), **_lists(audit)})
+        write_workbook(path, {"Summary": _in_lines(_findings(audit)), **_lists(audit)})
     elif ending == ".csv":
         from tclf.report.writers import write_table
 
@@ -100,6 +102,15 @@ def _findings(audit: AuditResults) -> Table:
     if not audit.findings:
         rows.append(["Result", NOTHING_FOUND])
     return Table(["topic", "finding"], rows)
+
+
+def _in_lines(findings: Table) -> Table:
+    """A cell does not wrap, so a long finding would run off the screen."""
+    rows = []
+    for topic, message in findings.rows:
+        first, *rest = textwrap.wrap(message, CHARACTERS_IN_A_LINE, break_on_hyphens=False)
+        rows += [[topic, first], *([None, line] for line in rest)]
+    return replace(findings, rows=rows)
 
 
 def _lists(audit: AuditResults) -> dict[str, Table]:
