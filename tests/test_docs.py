@@ -37,7 +37,7 @@ def test_ci_runs_the_readmes_test_command():
     assert f"{command}\n" in blocks(PAGES[0], "sh")
 
 
-@pytest.mark.parametrize("name", ["comparing.md", "evaluating.md", "models.md"])
+@pytest.mark.parametrize("name", ["audit.md", "comparing.md", "evaluating.md", "models.md"])
 def test_examples_run(name, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = ROOT / "docs" / name

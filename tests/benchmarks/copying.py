@@ -1,12 +1,11 @@
 """What keeping near-copies in one fold does to estimates and to models, and what it costs."""
 
 import runpy
-import time
 from pathlib import Path
 
 import numpy as np
 from corpora import at_hand
-from measuring import best_seconds
+from measuring import TCLF, best_process, best_seconds
 
 import tclf
 from tclf.features.near_copies import near_copies
@@ -74,14 +73,12 @@ def estimates(data):
 
 
 def cost(data):
-    """Beside the comparison alone, without the start-up that a whole process would add."""
     rows = []
     for name in at_hand(data, ["mr/all", "polarity/all", "r8/train", "banking77/train"]):
         corpus = tclf.read(data / f"{name}.jsonl.gz")
         grouping = best_seconds(near_copies, corpus.texts, corpus.text_ids)
-        began = time.perf_counter()
-        tclf.compare(corpus, schemes="all", group_duplicates=False)
-        rest = time.perf_counter() - began
+        command = "compare", data / f"{name}.jsonl.gz", "--schemes", "all", "--split-duplicates"
+        rest = best_process(*TCLF, *command).seconds
         rows.append(
             {"case": name, "grouping s": grouping, "the rest s": rest, "%": 100 * grouping / rest}
         )
