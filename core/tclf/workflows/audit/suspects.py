@@ -13,7 +13,8 @@ from tclf.workflows.audit.noise import NoiseModel
 from tclf.workflows.audit.panel import Panel
 
 FIRST_FOLDS = 4
-FOLDS, FEWER_FOLDS, MANY_BYTES = 10, 5, 4_000_000
+FOLDS, FEWER_FOLDS = 10, 5
+MANY_BYTES, MANY_SCORES = 4_000_000, 2_000_000
 LEAST_SAY = 0.05
 ALWAYS_TRUSTED = 3
 """So many of each class's texts are trained on whatever is thought of them."""
@@ -58,7 +59,8 @@ def first_opinion(panel: Panel, splitter: Splitter, rows: Array) -> Opinion:
 def second_opinion(panel: Panel, splitter: Splitter, first: Opinion) -> Opinion:
     """On new folds, from models that no longer learn from the labels that look wrong."""
     trusted = trusted_rows(first, splitter.labels)
-    folds = FOLDS if panel.texts.nbytes < MANY_BYTES else FEWER_FOLDS
+    is_large = panel.texts.nbytes > MANY_BYTES or first.scores.size > MANY_SCORES
+    folds = FEWER_FOLDS if is_large else FOLDS
     divided = replace(splitter, seed=splitter.seed ^ 1).within(first.rows, folds)
     splits = []
     for split in divided.splits:
