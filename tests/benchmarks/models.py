@@ -55,6 +55,7 @@ def run(data):
         for options in ["--ngrams", "1-2"], ["--auto"]:
             path = trained(data, name, *options)[0]
             model = tclf.load(path)
+            model.model_.warm()  # As in a process that has been predicting for a while.
             ours = len(texts) / best_seconds(model.predict, texts)
             alone = [best_seconds(model.predict, [text], runs=1) for text in texts[:300]]
             rows.append(

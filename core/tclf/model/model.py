@@ -23,8 +23,10 @@ if TYPE_CHECKING:
 
 FEW_BYTES = 150
 """Up to here NumPy is the quicker, even once the kernels are loaded."""
-WORTH_LOADING = 3_000_000
+WORTH_LOADING = 1_500_000
 """Bytes of text times views that take NumPy about as long as it takes to load the kernels."""
+WORTH_FINISHING = 50_000
+"""The same where training has loaded Numba and most of the kernels."""
 _work_done = 0
 
 
@@ -148,4 +150,5 @@ def _repays_kernels(nbytes: int, views: int) -> bool:
     if nbytes <= FEW_BYTES:
         return False
     _work_done += nbytes * views
-    return _work_done > WORTH_LOADING or "tclf.model.accelerating" in sys.modules
+    worth = WORTH_FINISHING if "tclf.kernels.interning" in sys.modules else WORTH_LOADING
+    return _work_done > worth or "tclf.model.accelerating" in sys.modules
