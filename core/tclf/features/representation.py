@@ -9,7 +9,6 @@ from scipy import sparse
 from tclf.base.arrays import Array, Matrix
 from tclf.features.matrices import csr, submatrix
 from tclf.features.scheme import Scheme
-from tclf.kernels.rows import row_norms, scale
 from tclf.runtime.linear import POWERS
 
 
@@ -61,6 +60,8 @@ class Representation:
 
         The result shares no memory with either, so that its user may sort it.
         """
+        from tclf.kernels.rows import row_norms, scale  # Loading a plugin must not load Numba.
+
         if selected is None and len(self.kept) == local.shape[1]:
             selected = local
         weights, borrowed = self.weights[self.kept], selected is not None
