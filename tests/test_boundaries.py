@@ -99,3 +99,8 @@ def test_a_plain_comparison_imports_no_slow_library():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     slow = {"sklearn", "scipy.stats", "scipy.optimize", "pandas", "matplotlib", "joblib"}
     assert "tclf.kernels.descent" in loaded and not slow & set(loaded)
+
+
+def test_no_name_stands_for_two_classes():
+    names = [node.name for path in CORE for node in nodes(path) if isinstance(node, ast.ClassDef)]
+    assert {name for name in names if names.count(name) > 1} == set()
