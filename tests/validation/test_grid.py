@@ -5,7 +5,8 @@ import pytest
 from sklearn.base import clone
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.linear_model import LogisticRegression, SGDClassifier
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.metrics import f1_score
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
@@ -24,21 +25,28 @@ def distinct(*arguments, **settings):
 
 
 @pytest.mark.parametrize(
-    ("name", "theirs", "within"),
+    ("name", "theirs", "near_ties"),
     [
-        ("multinomial-nb", MultinomialNB(), 1e-12),
-        ("linear-svm", LinearSVC(), 0.011),
-        ("logistic", LogisticRegression(tol=1e-8), 0.011),
+        ("multinomial-nb", MultinomialNB(), 0),
+        ("linear-svm", LinearSVC(), 1),
+        ("logistic", LogisticRegression(tol=1e-8), 1),
     ],
 )
-def test_each_fold_agrees_with_a_plain_pipeline(name, theirs, within):
+def test_each_fold_agrees_with_a_plain_pipeline(name, theirs, near_ties):
+    """Solvers stop short of the optimum, so one text in all the folds may fall the other way."""
     texts, labels = distinct(500)
     pipeline = make_pipeline(CountVectorizer(min_df=2), TfidfTransformer(), theirs)
-    expected = cross_val_score(pipeline, texts, labels, cv=FOLDS, scoring="f1_macro")
+    expected = cross_val_predict(pipeline, texts, labels, cv=FOLDS)
     [row] = tclf.compare(
         texts, labels, schemes="tfidf:idf=smooth", tokenizers="sklearn", classifiers=name, min_df=2
     ).rows
-    assert row.fold_scores["macro-f1"] == pytest.approx(expected, abs=within)
+    tests = [test for _, test in FOLDS.split(texts, labels)]
+    predicted = np.empty_like(expected)
+    predicted[np.concatenate(tests)] = row.predictions.decode()
+    differing = (predicted != expected)[np.concatenate(tests)]
+    assert differing.sum() <= near_ties and (row.margins[differing] < 0.01).all()
+    scores = [f1_score(np.array(labels)[test], predicted[test], average="macro") for test in tests]
+    assert row.fold_scores["macro-f1"] == pytest.approx(scores, abs=1e-12)
 
 
 def test_selection_and_a_supervised_scheme_agree_with_arithmetic():
