@@ -48,18 +48,10 @@ log = logging.getLogger("tclf")
 ENOUGH_HELD_OUT = 10_000
 """Unless the user chose the splits, folds are run only until this many texts have been held out."""
 _CHOSEN_BY_AUTO = (
-    *("schemes", "classifiers", "tokenizers", "ngrams", "min_df", "selectors", "features"),
-    *(
-        "thresholds",
-        "order",
-        "local",
-        "norm",
-        "pooling",
-        "positive",
-        "class_weight",
-        "tune",
-        "grid",
-    ),
+    *("tokenizers", "ngrams", "min_df"),
+    *("schemes", "local", "norm", "pooling", "positive"),
+    *("selectors", "features", "thresholds", "order"),
+    *("classifiers", "class_weight", "tune", "grid"),
 )
 
 
@@ -202,14 +194,16 @@ def _train_one(
     members = [_in_words(setup, chosen)]
     if not splitter.splits:
         return Trained(model, members, 1, fit, None, None)
-    options: dict[str, Any] = {
-        "prepared": prepared,
-        "advance": advance,
-        "metric": experiment.metric,
-    }
-    held = cross_validate([setup], corpus.texts, splitter, runner, keep_scores=True, **options)[
-        setup
-    ]
+    [held] = cross_validate(
+        [setup],
+        corpus.texts,
+        splitter,
+        runner,
+        prepared=prepared,
+        advance=advance,
+        keep_scores=True,
+        metric=experiment.metric,
+    ).values()
     if held.scores is None:
         raise _error(replace(held, reason=f"in a fold that calibrates the model, {held.reason}"))
     calibration = learn_calibration(held.scores, splitter.trials.truth)
