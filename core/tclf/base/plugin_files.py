@@ -3,8 +3,9 @@
 import ast
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.machinery import PathFinder
+from importlib.util import cache_from_source
 from pathlib import Path
 from types import ModuleType
 
@@ -75,14 +76,15 @@ def _importing_from(file: Path) -> Iterator[None]:
         names = [name for name, one in modules if vars(one or sys).get("__file__", "") in helpers]
         return {name: sys.modules.pop(name) for name in names}
 
-    imported_before, writes_no_bytecode = forget_helpers(), sys.dont_write_bytecode
+    # Bytecode would be taken for current if its source was edited within the same second.
+    for helper in helpers:
+        with suppress(OSError):
+            Path(cache_from_source(helper)).unlink()
+    imported_before = forget_helpers()
     sys.path.insert(0, folder)
-    # Bytecode is taken for current if its source was edited within the same second.
-    sys.dont_write_bytecode = True
     try:
         yield
     finally:
-        sys.dont_write_bytecode = writes_no_bytecode
         sys.path.remove(folder)
         forget_helpers()
         if folder not in sys.path:  # For imports inside functions; last, so that it hides nothing.
