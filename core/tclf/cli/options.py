@@ -42,8 +42,3 @@ Out = Annotated[
     Path | None, Option(metavar="DIR", help="Write a report there; a stopped run resumes from it.")
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
-
-
-def given(**options: object) -> dict[str, object]:
-    """The options that the user set; the rest keep their defaults, which the engine holds."""
-    return {name: value for name, value in options.items() if value is not None}
