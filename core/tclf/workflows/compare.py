@@ -68,7 +68,7 @@ def run_experiment(
     copies, plugin_names = _plugin_copies(registry)
     designs = designs_of(datasets, experiment)
     for name, design in designs.items():
-        for note in design.notes():
+        for note in design.notes:
             log.info("%s: %s", name, note)
     named = {name: replace(one, name=name) for name, one in zip(designs, datasets, strict=True)}
     studies = {name: _study(experiment, name, named, registry) for name in experiment.studies}

@@ -1,6 +1,7 @@
 """How an experiment divides one corpus, and what users should know about that."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -91,6 +92,7 @@ class Design:
             words = f"{count} folds" if count > 1 else "1 split"
         return f"{words}, {self.repeats} times" if self.repeats > 1 else words
 
+    @cached_property
     def notes(self) -> list[str]:
         corpus, test, experiment, notes = self.corpus, self.test, self.experiment, []
         names, sizes = corpus.labels.names, corpus.labels.sizes

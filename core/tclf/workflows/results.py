@@ -230,7 +230,7 @@ class CorpusResult:
             can_repeat=experiment.shuffle and not is_fixed,
             test_share=len(trials.rows) / int(trials.train_sizes.sum()),
             train_texts=round(trials.train_sizes.mean()),
-            notes=list(dict.fromkeys([*design.notes(), *corpus.notes])),
+            notes=list(dict.fromkeys([*design.notes, *corpus.notes])),
             provenance=_provenance(design),
             design=design,
         )

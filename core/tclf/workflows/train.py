@@ -86,7 +86,7 @@ def train(
     if experiment.precision:
         model = with_promise(model, experiment.precision, trained.held, trained.trials)
     if tested is not None:
-        for note in tested.notes():
+        for note in tested.notes:
             log.info(note)
         trials = tested.splitter.trials
         predicted = model.predict(tested.tested.texts, jobs).renumbered(trials.truth.names)
