@@ -13,7 +13,8 @@ _EXPORTS = {
     "corpus.source": ["DataSource"],
     "corpus.table": ["DataTable"],
     "base.errors": ["InputError", "Unsuitable"],
-    "api.audit": ["Audit", "audit"],
+    "api.audit": ["audit"],
+    "report.audit": ["Audit"],
     "api.compare": ["compare"],
     "api.comparison": ["Comparison", "load_results"],
     "features.counting": ["count_terms"],
@@ -38,7 +39,6 @@ _MODULES = {name: module for module, names in _EXPORTS.items() for name in names
 __all__ = sorted(_MODULES)
 
 if TYPE_CHECKING:
-    from tclf.api.audit import Audit as Audit
     from tclf.api.audit import audit as audit
     from tclf.api.compare import compare as compare
     from tclf.api.comparison import Comparison as Comparison
@@ -74,6 +74,7 @@ if TYPE_CHECKING:
     from tclf.learning.learners import class_scores as class_scores
     from tclf.learning.learners import fit_learner as fit_learner
     from tclf.learning.linear import LinearClassifier as LinearClassifier
+    from tclf.report.audit import Audit as Audit
     from tclf.runtime.local import Documents as Documents
 
 

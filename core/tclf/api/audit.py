@@ -1,7 +1,7 @@
 """`tclf.audit`."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,33 +12,9 @@ from tclf.base.registry import with_files
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.reading import read
 from tclf.corpus.texts import is_missing
-from tclf.report.audit import check_output, summary, write_audit
-from tclf.workflows.audit.records import AuditResults
-from tclf.workflows.audit.run import run_audit
+from tclf.report.audit import Audit, check_output
+from tclf.workflows.audit.auditor import Auditor
 from tclf.workflows.experiment import Experiment
-
-
-@dataclass(frozen=True, repr=False)
-class Audit(AuditResults):
-    """The result of `tclf.audit`. Print it for the summary."""
-
-    sources: tuple[str, ...] = ()
-    """The files that were read, which `save` will not replace."""
-
-    def save(self, path: str | PathLike[str]) -> None:
-        """As a workbook (.xlsx), a page (.html), JSON (.json), or the suspects alone (.csv)."""
-        protect_inputs(Path(path), self.sources)
-        write_audit(self, Path(path))
-
-    def render(self, format: str = "table") -> str:
-        """As table, json, csv, markdown, latex or html."""
-        return summary(self, format)
-
-    def __repr__(self) -> str:
-        return self.render()
-
-    def _repr_html_(self) -> str:
-        return self.render("html")
 
 
 def audit(
@@ -75,7 +51,20 @@ def audit(
         encoders=encoder,
         seed=seed,
     )
-    result = Audit(**vars(run_audit(corpus, experiment, registry, jobs)), sources=sources)
+    auditor = Auditor(corpus, experiment, registry, jobs)
+    result = Audit(
+        name=corpus.name,
+        texts=len(corpus),
+        classes=len(corpus.labels.names),
+        id_column=experiment.id,
+        findings=auditor.findings(),
+        estimated_wrong=auditor.opinion.estimated_wrong,
+        suspects=auditor.suspects,
+        copies=auditor.copies,
+        placeholders=auditor.placeholders,
+        to_label=auditor.to_label,
+        sources=sources,
+    )
     if out is not None:
         result.save(out)
     return result

@@ -85,7 +85,7 @@ def mistake_table(result: CorpusResult, row: Row, predicted: Labels) -> Table:
     if row.margins is not None:
         columns["margin"] = row.margins[wrong].tolist()
     title = "Some mistakes" if row.margins is None else "Most confident mistakes"
-    return Table(list(columns), list(map(list, zip(*columns.values(), strict=True))), title)
+    return Table.of_columns(columns, title)
 
 
 def _pair_counts(truth: Labels, predicted: Labels) -> Any:

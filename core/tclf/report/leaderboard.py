@@ -135,8 +135,7 @@ def leaderboard(result: CorpusResult, experiment: Experiment, format: str) -> Ta
         *(f"{footnotes[reason]} {_stated(reason, format)}" for reason in reasons),
         *remarks(result.rows, format, ("skipped", "failed")),
     ]
-    rows = [list(row) for row in zip(*cells.values(), strict=True)]
-    return Table(list(cells), rows, heading(result, experiment), notes)
+    return Table.of_columns(cells, heading(result, experiment), notes)
 
 
 def standings(ranking: "Ranking", experiment: Experiment, format: str) -> Table:

@@ -1,6 +1,6 @@
 """A table of raw text and numbers, before it is laid out in any format."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from math import ceil
@@ -32,6 +32,13 @@ class Table:
     """For each column, the heading that it shares with its neighbours."""
     label: str = ""
     """What LaTeX refers to it by, after `tab:`."""
+
+    @classmethod
+    def of_columns(
+        cls, columns: Mapping[str, Sequence[Any]], title: str, notes: Sequence[str] = ()
+    ) -> "Table":
+        rows = [list(row) for row in zip(*columns.values(), strict=True)]
+        return cls(list(columns), rows, title, list(notes))
 
     def headings(self) -> list[str]:
         """For layouts that have one line of them."""

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ LEAST_TEXTS = 3
 LEAST_CONTRAST = 5
 """How much likelier a class's own texts must be to hold it than the others are."""
 OTHERS_READ = 500
+_OPENING = r"(?:^|[\n\[(<{|:=#*.?!：【。]|[-–—] )[ \t]*"
+_CLOSING = r"[ \t]*(?:$|[\r\n\])>}|:*：】]|[-–—] |\.\s*$)"
 
 FOLDS = 5
 MOST_COLUMNS = 6
@@ -35,12 +37,12 @@ gives it away if texts with one value share a class."""
 
 def pasted_labels(corpus: Corpus) -> Iterator[Finding]:
     labels = corpus.labels
-    names = [_NamePattern(name) for name in labels.names]
+    finders = list(map(_finder, labels.names))
     holders: dict[tuple[int, float], list[int]] = defaultdict(list)
     classes = np.split(labels.indicator.indices, labels.indicator.indptr[1:-1])
     for place, (text, own) in enumerate(zip(corpus.texts, classes, strict=True)):
         for number in own.tolist():
-            for way in names[number].ways_in(text):
+            for way in finders[number](text):
                 holders[number, way].append(place)
     sampled = np.random.RandomState(0).permutation(len(corpus))[:OTHERS_READ]
     sample = corpus.texts.take(sampled)
@@ -50,11 +52,11 @@ def pasted_labels(corpus: Corpus) -> Iterator[Finding]:
         if len(places) < LEAST_TEXTS or share < way:
             continue
         others = np.flatnonzero(~labels.holds(number)[sampled])
-        elsewhere = sum(way in names[number].ways_in(sample[other]) for other in others)
+        elsewhere = sum(way in finders[number](sample[other]) for other in others)
         if LEAST_CONTRAST * elsewhere <= share * len(others):
             pasted[way][number] = places
     # One class may well be named after its key word. It is suspicious when most of them are.
-    found = pasted[ANYWHERE] if 2 * len(pasted[ANYWHERE]) > len(names) else {}
+    found = pasted[ANYWHERE] if 2 * len(pasted[ANYWHERE]) > len(finders) else {}
     if found := found | pasted[AT_AN_END] | pasted[SET_APART]:
         rows = corpus.rows[np.unique(np.concatenate(list(found.values())))]
         yield Finding(
@@ -65,30 +67,31 @@ def pasted_labels(corpus: Corpus) -> Iterator[Finding]:
         )
 
 
-class _NamePattern:
-    def __init__(self, name: Any) -> None:
-        spelled = str(name).casefold()
-        parts = [part for part in re.split(r"[\s_-]+", spelled) if part] or [spelled]
-        self._longest_part = max(parts, key=len)
-        word = r"(?<!\w)" + r"[\s_-]+".join(map(re.escape, parts)) + r"(?!\w)"
-        before, after = r"(?:^|[\n\[(<{|:=#*.?!：【。]|[-–—] )[ \t]*", r"[ \t]*"
-        apart = rf"{before}{word}{after}(?:$|[\r\n\])>}}|:*：】]|[-–—] |\.\s*$)"
-        if re.search(r"\w[_./]\w", spelled):  # Nobody writes card_arrival in a sentence.
-            apart += "|" + re.escape(spelled)
-        self._patterns = {SET_APART: apart, AT_AN_END: rf"^\W*{word}|{word}\s*$", ANYWHERE: word}
+def _finder(name: Any) -> Callable[[str], list[float]]:
+    """A function that gives the ways in which a text holds the name."""
+    spelled = str(name).casefold()
+    parts = [part for part in re.split(r"[\s_-]+", spelled) if part] or [spelled]
+    longest_part = max(parts, key=len)
+    word = r"(?<!\w)" + r"[\s_-]+".join(map(re.escape, parts)) + r"(?!\w)"
+    apart = _OPENING + word + _CLOSING
+    if re.search(r"\w[_./]\w", spelled):  # Nobody writes card_arrival in a sentence.
+        apart += "|" + re.escape(spelled)
+    patterns = {SET_APART: apart, AT_AN_END: rf"^\W*{word}|{word}\s*$", ANYWHERE: word}
 
-    def ways_in(self, text: str) -> list[float]:
+    def ways_in(text: str) -> list[float]:
         text = text.casefold()
-        if self._longest_part not in text:
+        if longest_part not in text:
             return []
-        return [way for way, pattern in self._patterns.items() if re.search(pattern, text)]
+        return [way for way, pattern in patterns.items() if re.search(pattern, text)]
+
+    return ways_in
 
 
 def telling_columns(
     corpus: Corpus, panel: Panel, divided: Splitter, right: Array
 ) -> Iterator[Finding]:
     """`right` is for the trials of `divided`, whose folds know nothing of the columns."""
-    kinds = label_kinds(corpus.labels)
+    kinds = _label_kinds(corpus.labels)
     groups = {name: group_numbers(values) for name, values in corpus.columns.items()}
     agreements = {name: _agreement(group, kinds) for name, group in groups.items()}
     usual = right[np.argsort(divided.trials.rows)]
@@ -107,13 +110,17 @@ def telling_columns(
         sizes = np.unique(apart.units, return_counts=True)[1]
         if abs(len(sizes) - units) < LEAST_DROP * units or len(sizes) < FOLDS:
             continue
-        if sizes.max() > len(corpus) / 2 or (tried := tried + 1) > MOST_COLUMNS:
+        if sizes.max() > len(corpus) / 2:
+            continue
+        tried += 1
+        if tried > MOST_COLUMNS:
             continue
         try:
             apart = apart.in_folds(FOLDS)
         except InputError:  # Its groups hold the same texts.
             continue
-        grouped = panel.right(apart)[1][np.argsort(apart.trials.rows)]
+        _, right_apart = panel.quick_answers(apart)
+        grouped = right_apart[np.argsort(apart.trials.rows)]
         if _is_real_drop(usual.astype(float) - grouped, apart.units):
             yield Finding(
                 "group_leak",
@@ -123,7 +130,7 @@ def telling_columns(
             )
 
 
-def label_kinds(labels: Labels) -> Array:
+def _label_kinds(labels: Labels) -> Array:
     """A number for each text, equal where the whole set of labels is."""
     if not labels.multilabel:
         return labels.values

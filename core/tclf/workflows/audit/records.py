@@ -1,6 +1,6 @@
 """What an audit finds. Rows are the data rows of the user's file, from 1."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 FindingKind = Literal[
@@ -24,72 +24,24 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class SheetRow:
+class AuditedRow:
+    """A row in one of the audit's lists. What that list does not say of it is None."""
+
     row: int
     id: str | None
     text: str
     label: Any
-    """A list for multi-label data, and None if there is no label."""
-
-
-@dataclass(frozen=True)
-class Suggestion(SheetRow):
-    suggested: Any
-    words: list[str]
+    """A list for multi-label data."""
+    suggested: Any = None
+    words: list[str] | None = None
     """Those of the text that speak most for the suggestion."""
-
-
-@dataclass(frozen=True)
-class Suspect(Suggestion):
-    score: float
+    score: float | None = None
     """The probability that the label is wrong."""
 
-
-@dataclass(frozen=True)
-class Copies:
-    members: list[SheetRow]
-    conflicting: bool
+    def record(self) -> dict[str, Any]:
+        fields = vars(self).items()
+        return {key: value for key, value in fields if key != "text" and value is not None}
 
 
-@dataclass(frozen=True, repr=False)
-class AuditResults:
-    name: str
-    texts: int
-    classes: int
-    id_column: str | None
-    findings: list[Finding]
-    estimated_wrong: int = 0
-    suspects: list[Suspect] = field(default_factory=list)
-    """Worst first. The list goes on past `estimated_wrong`, into mere doubts."""
-    copies: list[Copies] = field(default_factory=list)
-    """Those whose labels conflict come first."""
-    placeholders: list[Suggestion] = field(default_factory=list)
-    to_label: list[Suggestion] = field(default_factory=list)
-    """Most useful first."""
-
-    @property
-    def near_duplicates(self) -> list[list[int]]:
-        return [[member.row for member in group.members] for group in self.copies]
-
-    def to_dict(self) -> dict[str, Any]:
-        """What `tclf audit --format json` prints."""
-        return {
-            "corpus": self.name,
-            "texts": self.texts,
-            "findings": [vars(finding).copy() for finding in self.findings],
-            "estimated_wrong": self.estimated_wrong,
-            "suspects": list(map(_record, self.suspects)),
-            "near_duplicates": self.near_duplicates,
-            "conflicts": [
-                rows
-                for rows, group in zip(self.near_duplicates, self.copies, strict=True)
-                if group.conflicting
-            ],
-            "placeholders": list(map(_record, self.placeholders)),
-            "to_label": list(map(_record, self.to_label)),
-        }
-
-
-def _record(suggestion: Suggestion) -> dict[str, Any]:
-    fields = vars(suggestion).items()
-    return {key: value for key, value in fields if key != "text" and value is not None}
+def labels_conflict(copies: list[AuditedRow]) -> bool:
+    return any(row.label != copies[0].label for row in copies)
