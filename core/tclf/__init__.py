@@ -31,7 +31,8 @@ _EXPORTS = {
     "learning.learners": ["class_scores", "fit_learner"],
     "learning.linear": ["LinearClassifier"],
     "api.estimator": ["TextClassifier"],
-    "api.evaluate": ["Evaluation", "evaluate"],
+    "api.evaluate": ["evaluate"],
+    "report.evaluation": ["Evaluation"],
     "api.loading": ["load"],
     "features.specs": ["create"],
 }
@@ -44,7 +45,6 @@ if TYPE_CHECKING:
     from tclf.api.comparison import Comparison as Comparison
     from tclf.api.comparison import load_results as load_results
     from tclf.api.estimator import TextClassifier as TextClassifier
-    from tclf.api.evaluate import Evaluation as Evaluation
     from tclf.api.evaluate import evaluate as evaluate
     from tclf.api.loading import load as load
     from tclf.base.component import Component as Component
@@ -75,6 +75,7 @@ if TYPE_CHECKING:
     from tclf.learning.learners import fit_learner as fit_learner
     from tclf.learning.linear import LinearClassifier as LinearClassifier
     from tclf.report.audit import Audit as Audit
+    from tclf.report.evaluation import Evaluation as Evaluation
     from tclf.runtime.local import Documents as Documents
 
 

@@ -13,7 +13,7 @@ def drawn(seed, texts=3000, copies=1, wrong_labels=0.0):
     right = rng.random(texts) < chances * (1 - wrong_labels)
     units = np.repeat(np.arange(texts), copies)
     truth, given = Labels((0, 1), right[units].astype(int)), Labels((0, 1), np.ones_like(units))
-    return GivenLabels.of(truth, given, chances[units], units), chances, right
+    return GivenLabels(truth, given, chances[units], units), chances, right
 
 
 def test_a_cutoff_by_counting():
@@ -53,7 +53,7 @@ def test_copies_add_no_evidence():
 def test_equal_probabilities_are_never_parted():
     right = np.arange(400) < 300
     labels = Labels((0, 1), right.astype(int)), Labels((0, 1), np.ones(400, int))
-    assert GivenLabels.of(*labels, np.full(400, 0.75), np.arange(400)).promising(0.9) is None
+    assert GivenLabels(*labels, np.full(400, 0.75), np.arange(400)).promising(0.9) is None
 
 
 def test_wrong_labels_leave_a_floor_and_hard_texts_do_not():

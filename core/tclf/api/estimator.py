@@ -115,12 +115,12 @@ class TextClassifier(Routed, _TrainSettings):
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Accuracy. For multi-label data, the share of texts whose whole set is right."""
         from tclf.validation.metrics import exact_matches
-        from tclf.workflows.assessment import ModelAnswers
+        from tclf.workflows.evaluating import given_labels
 
         corpus = corpus_of(X, y, self._text_columns())
         if sample_weight is not None:
             corpus = weighted(corpus, sample_weight)
-        found = ModelAnswers.of(self._model(), corpus, self.jobs)
+        found = given_labels(self._model(), corpus, self.jobs)
         right = exact_matches(found.truth, found.predicted)
         return float(np.average(right, weights=corpus.labels.weights))
 

@@ -1,9 +1,13 @@
 """`tclf.evaluate`."""
 
-from collections.abc import Iterable
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from tclf.api.estimator import TextClassifier
 from tclf.api.inputs import corpus_of
@@ -13,27 +17,12 @@ from tclf.base.component import check_value
 from tclf.base.errors import InputError
 from tclf.corpus.corpus import Corpus
 from tclf.model.model import Model
-from tclf.report.evaluation import difference_verdict, render_assessments
-from tclf.workflows.assessment import Assessment
+from tclf.report.evaluation import Evaluation
+from tclf.workflows.design import undivided
+from tclf.workflows.evaluating import gaps_between, given_labels, trained_share
+from tclf.workflows.experiment import Experiment
 
-
-class Evaluation(Assessment):
-    """The result of `tclf.evaluate` for one model. Print it for the tables."""
-
-    @property
-    def verdict(self) -> str | None:
-        """Whether it is better than the first model, for any but that one."""
-        return difference_verdict(self.name, self.comparison) if self.comparison else None
-
-    def render(self, format: str = "table") -> str:
-        """As table, json, csv, markdown, latex or html."""
-        return render_assessments([self], format)
-
-    def __repr__(self) -> str:
-        return self.render()
-
-    def _repr_html_(self) -> str:
-        return self.render("html")
+log = logging.getLogger("tclf")
 
 
 def evaluate(
@@ -70,5 +59,38 @@ def evaluate(
         readings.append((name, model, corpus))
     if not readings:
         raise InputError("Give at least one model.")
-    found = Evaluation.of_models(readings, metric, None if groups is None else "groups", jobs)
+    found = evaluations(readings, metric, None if groups is None else "groups", jobs)
     return found if are_several else found[0]
+
+
+def evaluations(
+    readings: Sequence[tuple[str, Model, Corpus]],
+    metric: Metric,
+    group_column: str | None,
+    jobs: int | None,
+) -> list[Evaluation]:
+    """Each named model on its reading of the same rows. All are compared with the first."""
+    first_name, _, first_corpus = readings[0]
+    units = undivided(first_corpus, Experiment(group_column=group_column)).units
+    found: list[Evaluation] = []
+    for name, model, corpus in readings:
+        if not np.array_equal(corpus.rows, first_corpus.rows):
+            raise InputError("The models read different rows. Name the columns with --text.")
+        given, promise = given_labels(model, corpus, jobs, units), model.about.promise
+        evaluation = Evaluation(
+            name,
+            given,
+            min_probability=model.decision.min_probability,
+            promised_precision=promise.precision if promise else None,
+            trained_share=trained_share(model, corpus),
+            metric=metric,
+            against=first_name,
+        )
+        if found:
+            gaps, by_class = gaps_between(given, found[0].given, first_corpus, len(readings) - 1)
+            evaluation = replace(evaluation, gaps=gaps, class_gaps=by_class)
+        found.append(evaluation)
+    for evaluation in found:
+        for note in evaluation.notes:
+            log.warning(note)
+    return found

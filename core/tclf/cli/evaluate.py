@@ -32,12 +32,12 @@ def evaluate(
     format: options.Format = "table",
 ) -> None:
     """Score models on labelled texts, and say whether a new one is better."""
+    from tclf.api.evaluate import evaluations
     from tclf.corpus.corpus import Corpus
     from tclf.corpus.reading import read
     from tclf.model.model import Model
     from tclf.model.storage import read_model
-    from tclf.report.evaluation import render_assessments
-    from tclf.workflows.assessment import Assessment
+    from tclf.report.evaluation import render_evaluations
 
     trained = [(str(path), read_model(path, plugins)) for path in models]
     first, keep = trained[0][1].form.columns, [group_column] if group_column else []
@@ -52,4 +52,4 @@ def evaluate(
             like = first | {"text": list(own)}
             corpora[own] = read(data, **reading, keep=keep, like=like, plugins=plugins)
         readings.append((name, model, corpora[own]))
-    print(render_assessments(Assessment.of_models(readings, metric, group_column, jobs), format))
+    print(render_evaluations(evaluations(readings, metric, group_column, jobs), format))

@@ -2,18 +2,16 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from tclf.report.layout import Block, printed_blocks
+from tclf.report.layout import printed_blocks
 from tclf.report.papers.tables import render_paper
-from tclf.report.tables import Table, paragraph, render
+from tclf.report.tables import Table, render, render_blocks
 from tclf.report.verdict import corpus_verdict, overall_verdict
 from tclf.workflows.results import Results
-
-_MOST_FLOATS = 16
 
 
 def render_comparison(comparison: Results, format: str) -> str:
@@ -27,14 +25,6 @@ def render_comparison(comparison: Results, format: str) -> str:
     if comparison.paper:
         return render_paper(comparison.paper, comparison, format)
     return render_blocks(printed_blocks(comparison, format), format)
-
-
-def render_blocks(blocks: Iterable[Block], format: str) -> str:
-    text = "\n\n".join(
-        render(block, format) if isinstance(block, Table) else paragraph(block, format)
-        for block in blocks
-    )
-    return _with_page_breaks(text) if format == "latex" else text
 
 
 def document(comparison: Results) -> dict[str, Any]:
@@ -101,11 +91,3 @@ def _flat(record: dict[str, Any]) -> dict[str, Any]:
         else:
             flat[key] = value
     return flat
-
-
-def _with_page_breaks(latex: str) -> str:
-    """LaTeX stops with an error once too many floats are waiting for a page."""
-    parts = latex.split(r"\begin{table}")
-    for at in range(_MOST_FLOATS, len(parts) - 1, _MOST_FLOATS):
-        parts[at] += "\\clearpage\n"
-    return r"\begin{table}".join(parts)

@@ -10,11 +10,10 @@ from tclf.report.factors import adjusted
 from tclf.report.grids import SWEEPS, grids
 from tclf.report.leaderboard import leaderboard, listed_rows, standings
 from tclf.report.methods import main_tables, methods_of
-from tclf.report.tables import Table
+from tclf.report.tables import Block, Table
 from tclf.report.verdict import corpus_verdict, overall_verdict
 from tclf.workflows.results import CorpusResult, Results, varying
 
-Block = Table | str
 _LONGEST_LIST = 60
 _LEADERS_LISTED = 15
 _LONGEST_SLUG = 40

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from tclf.base.escaping import for_latex
 from tclf.report import layout
 from tclf.report.figures import Picture
-from tclf.report.formats import render_blocks, render_comparison
+from tclf.report.formats import render_comparison
 from tclf.report.methods import cost_table
+from tclf.report.tables import Block, render_blocks
 from tclf.report.verdict import overall_verdict
 from tclf.workflows.results import Results
 
@@ -55,9 +56,7 @@ def _body(results: Results, pictures: Sequence[Picture]) -> Iterator[str]:
     yield from _section("Each corpus", layout.corpus_blocks(results, "latex"), [])
 
 
-def _section(
-    title: str, blocks: Iterable[layout.Block], pictures: Sequence[Picture]
-) -> Iterator[str]:
+def _section(title: str, blocks: Iterable[Block], pictures: Sequence[Picture]) -> Iterator[str]:
     yield rf"\section{{{for_latex(title[:1].upper() + title[1:])}}}\suppressfloats[t]"
     yield render_blocks(blocks, "latex")
     yield from _figures(pictures)

@@ -36,24 +36,23 @@ class Cutoff(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class GivenLabels:
-    """The labels that a model gives to texts that it has not seen, the likeliest first."""
+    """A model's likeliest labels, however unsure, for texts that it has not seen."""
 
-    texts: Array
-    """The number of each label's text."""
+    truth: Labels
+    predicted: Labels
     probabilities: Array
-    right: Array
+    """Of each predicted label, in the order of `predicted.indicator`."""
     units: Array
-    """For each text, labelled or not: equal for texts that are not independent."""
+    """For each text: equal for texts that are not independent."""
+    withheld: Array | bool = False
+    """Which labels any threshold withholds, whatever their probability."""
 
-    @classmethod
-    def of(cls, truth: Labels, given: Labels, probabilities: Array, units: Array) -> "GivenLabels":
-        """`probabilities` are in the order of `given.indicator`."""
-        texts, right = given.indicator.nonzero()[0], right_labels(truth, given)
-        order = np.argsort(-probabilities, kind="stable")
-        return cls(texts[order], probabilities[order], right[order], units)
+    @cached_property
+    def right(self) -> Array:
+        return right_labels(self.truth, self.predicted)
 
     def at(self, min_probability: float) -> Cutoff:
-        count = int(np.count_nonzero(self.probabilities >= min_probability))
+        count = int(np.count_nonzero(self._sureness >= min_probability))
         if not count:
             return Cutoff(min_probability, 0.0, None, None)
         precision = float(self._precisions[count - 1])
@@ -70,7 +69,7 @@ class GivenLabels:
         affordable = self._coverages.searchsorted(unbounded - MOST_GIVEN_UP) + 1
         wanted = max(self._most_reaching(goal, SUREST), affordable)
         count = reaching[reaching >= min(wanted, reaching[-1])][0]
-        return self.at(float(self.probabilities[count - 1]))
+        return self.at(float(self._sureness[count - 1]))
 
     def best_promise(self) -> float:
         """The highest goal that `promising` meets."""
@@ -81,7 +80,7 @@ class GivenLabels:
 
         Hard texts get low probabilities, but wrong labels strike the easy texts as well.
         """
-        surest, next_surest, *_ = np.array_split(~self.right, 4)
+        surest, next_surest, *_ = np.array_split(~self.right[self._order], 4)
         errors = int(surest.sum())
         is_level = errors >= _FEWEST_ERRORS and errors >= _LEVEL * next_surest.sum()
         return errors / len(surest) if is_level else None
@@ -94,23 +93,36 @@ class GivenLabels:
         return wilson_interval(self._precisions[self._cuts - 1], tosses, quantile)[0]
 
     @cached_property
+    def _order(self) -> Array:
+        """The labels, surest first. All that follows is in this order."""
+        return np.argsort(-np.where(self.withheld, 0, self.probabilities), kind="stable")
+
+    @cached_property
+    def _sureness(self) -> Array:
+        return np.where(self.withheld, 0, self.probabilities)[self._order]
+
+    @cached_property
+    def _texts(self) -> Array:
+        return self.predicted.indicator.nonzero()[0][self._order]
+
+    @cached_property
     def _cuts(self) -> Array:
         """How many labels a threshold can keep, since it cannot part equal probabilities."""
-        return np.flatnonzero(np.diff(self.probabilities, append=-1)) + 1
+        return np.flatnonzero(np.diff(self._sureness, append=-1)) + 1
 
     @cached_property
     def _precisions(self) -> Array:
-        return np.cumsum(self.right) / np.arange(1, len(self.right) + 1)
+        return np.cumsum(self.right[self._order]) / np.arange(1, len(self.right) + 1)
 
     @cached_property
     def _coverages(self) -> Array:
-        is_first = np.zeros(len(self.texts), bool)
-        is_first[np.unique(self.texts, return_index=True)[1]] = True
+        is_first = np.zeros(len(self._texts), bool)
+        is_first[np.unique(self._texts, return_index=True)[1]] = True
         return np.cumsum(is_first) / len(self.units)
 
     @cached_property
     def _labels_per_toss(self) -> float:
         """Kish's design effect: copies, groups and repeats go wrong together."""
-        surprises = self.right - np.clip(self.probabilities, _NEVER_SURE, 1 - _NEVER_SURE)
-        by_unit = np.bincount(self.units[self.texts], surprises)
+        surprises = self.right[self._order] - np.clip(self._sureness, _NEVER_SURE, 1 - _NEVER_SURE)
+        by_unit = np.bincount(self.units[self._texts], surprises)
         return max(float(by_unit @ by_unit / (surprises @ surprises)), 1.0) if len(by_unit) else 1.0

@@ -56,7 +56,7 @@ def _given_labels(model: Model, held: HeldOut, trials: Trials) -> GivenLabels:
         chances.append(table[held.predicted.take(rows).indicator.nonzero()])
     # A fold that trained on one class gives no probabilities.
     probabilities = np.nan_to_num(np.concatenate(chances))
-    return GivenLabels.of(trials.truth, held.predicted, probabilities, trials.units)
+    return GivenLabels(trials.truth, held.predicted, probabilities, trials.units)
 
 
 def _why_unmet(goal: float, given: GivenLabels) -> str:

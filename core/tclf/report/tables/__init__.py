@@ -1,13 +1,16 @@
 """Tables for people, in every format. Cells hold raw text: it is escaped here, and nowhere else."""
 
+from collections.abc import Iterable
+
 from tclf.base.escaping import for_latex, for_markdown, printable
-from tclf.report.tables.latex import latex_lines
+from tclf.report.tables.latex import latex_lines, with_page_breaks
 from tclf.report.tables.markup import html_lines, html_paragraph, markdown_lines
 from tclf.report.tables.table import Mark, Shown, Table, even_parts, percent, shown
 from tclf.report.tables.terminal import terminal_lines, wrap
 from tclf.report.writers.delimited import csv_field, csv_text
 
 __all__ = [
+    "Block",
     "Mark",
     "Shown",
     "Table",
@@ -16,9 +19,11 @@ __all__ = [
     "paragraph",
     "percent",
     "render",
+    "render_blocks",
     "shown",
     "wrap",
 ]
+Block = Table | str
 _LAYOUTS = {
     "table": terminal_lines,
     "markdown": markdown_lines,
@@ -48,3 +53,11 @@ def paragraph(text: str, format: str) -> str:
     if format == "html":
         return html_paragraph(text)
     return for_latex(text) if format == "latex" else for_markdown(text)
+
+
+def render_blocks(blocks: Iterable[Block], format: str) -> str:
+    text = "\n\n".join(
+        render(block, format) if isinstance(block, Table) else paragraph(block, format)
+        for block in blocks
+    )
+    return with_page_breaks(text) if format == "latex" else text

@@ -7,6 +7,7 @@ from tclf.base.escaping import for_latex
 from tclf.report.tables.table import Markup, Shown, Table, even_parts
 
 _ROWS_ON_A_PAGE = 40
+_MOST_FLOATS = 16
 _MINUS = re.compile(r"^-(?=\d+\.\d+$)")
 # The arrows take no room, so that digits stay in line.
 _MARKUP = Markup(
@@ -47,3 +48,11 @@ def _spanning_lines(table: Table) -> Iterable[str]:
         first += count
     yield " & ".join(cells) + r" \\"
     yield "".join(rules)
+
+
+def with_page_breaks(latex: str) -> str:
+    """LaTeX stops with an error once too many floats are waiting for a page."""
+    parts = latex.split(r"\begin{table}")
+    for at in range(_MOST_FLOATS, len(parts) - 1, _MOST_FLOATS):
+        parts[at] += "\\clearpage\n"
+    return r"\begin{table}".join(parts)
