@@ -6,7 +6,7 @@ import tclf
 from benchmarks.corpora import at_hand
 from benchmarks.worlds import Drawn, Trained, Unstable
 from tclf.validation import ranks
-from tclf.validation.significance import ALPHA, judge
+from tclf.validation.significance import ALPHA, method_intervals, method_p_values
 
 
 def simulate(world, metric, runs, seed=0):
@@ -21,10 +21,12 @@ def simulate(world, metric, runs, seed=0):
         order = np.argsort(-scores[-1], kind="stable")
         places = np.argsort(order)
         ranked = [predictions[number] for number in order]
-        found = judge(trials, metric, ranked, scores[-1][order], [places[top.argmax()]])
-        beaten.append([found[place].p_value <= ALPHA for place in places])
-        differing.append([_significant(found[place].p_baseline) for place in places])
-        intervals.append([found[place].interval for place in places])
+        ranked_scores, baselines = scores[-1][order], [places[top.argmax()]]
+        ranges = method_intervals(trials, metric, ranked, ranked_scores)
+        p_values, p_baselines = method_p_values(trials, metric, ranked, ranked_scores[0], baselines)
+        beaten.append([p_values[place] <= ALPHA for place in places])
+        differing.append([_significant(p_baselines[place]) for place in places])
+        intervals.append([ranges[place] for place in places])
     beaten, mean = np.array(beaten), np.array(scores)[:, top].mean()
     low, high = np.array(intervals)[:, top].T
     return {

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -14,7 +15,19 @@ from benchmarks.worlds import Drawn, Trained, Unstable
 from report.handmade import comparison, result
 from tclf.validation.influence import Influence
 from tclf.validation.metrics import METRICS, score
-from tclf.validation.significance import corrected_t_test, judge, range_tail, step_down
+from tclf.validation.significance import (
+    corrected_t_test,
+    method_intervals,
+    method_p_values,
+    range_tail,
+    step_down,
+)
+
+
+class Judged(NamedTuple):
+    interval: tuple
+    p_value: float
+    p_baseline: float | None
 
 
 def judged(world, seed=0, baselines=()):
@@ -23,7 +36,9 @@ def judged(world, seed=0, baselines=()):
     predictions.sort(key=lambda own: -trials.scores(own)["accuracy"])
     scores = [trials.scores(own)["accuracy"] for own in predictions]
     right = [own.values == trials.truth.values for own in predictions]
-    return trials, right, judge(trials, "accuracy", predictions, scores, baselines)
+    ranges = method_intervals(trials, "accuracy", predictions, scores)
+    tests = method_p_values(trials, "accuracy", predictions, scores[0], baselines)
+    return trials, right, list(map(Judged, ranges, *tests))
 
 
 def mcnemars_p(first, second):

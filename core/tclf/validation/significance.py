@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -12,107 +11,90 @@ from tclf.base.choices import Metric
 from tclf.base.labels import Labels
 from tclf.validation.influence import Influence
 from tclf.validation.metrics import METRICS
-from tclf.validation.trials import Trials, without_gaps
-from tclf.validation.variance import Sampling, Variance
+from tclf.validation.trials import Trials
+from tclf.validation.variance import NO_VARIANCE, by_unit, variance_of_models, variances_of_methods
 
 ALPHA = 0.05
 Interval = tuple[float, float]
 NORMAL_QUANTILE = 1.959964
+_NO_GAP = 1e-12
 _AS_GOOD_AS_NORMAL = 300
 """Degrees of freedom above which Student's distribution is not worth importing."""
-
-
-class Evidence(NamedTuple):
-    interval: Interval
-    p_value: float
-    """Against the best, allowing for its being picked afterwards."""
-    p_baseline: float | None
-    """Against the baseline, two-sided, with Holm's correction."""
 
 
 def intervals(
     trials: Trials, predictions: Labels, scores: Mapping[str, float]
 ) -> dict[str, Interval]:
     """The 95% interval of each metric in `scores`."""
-    sampling, found = Sampling(trials), {}
-    for metric in METRICS:
-        if metric in scores:
-            influence = Influence(trials, metric)
-            parts = influence.of_score(influence.claims(predictions))
-            found[str(metric)] = _interval(scores[metric], parts, sampling)
-    return found
+    return {
+        metric: method_intervals(trials, metric, [predictions], [scores[metric]])[0]
+        for metric in METRICS
+        if metric in scores
+    }
 
 
-def judge(
+def method_intervals(
+    trials: Trials, metric: Metric, predictions: Sequence[Labels], scores: Sequence[float]
+) -> list[Interval]:
+    """The 95% interval of each method's score."""
+    influence = Influence(trials, metric)
+    return [
+        _interval(trials, influence.of_score(influence.claims(predicted)), score)
+        for predicted, score in zip(predictions, scores, strict=True)
+    ]
+
+
+def method_p_values(
     trials: Trials,
     metric: Metric,
     predictions: Sequence[Labels],
-    scores: Sequence[float],
+    best_score: float,
     baselines: Sequence[int] = (),
-) -> list[Evidence]:
-    """For methods listed best first. The baseline is the best of those numbered in `baselines`."""
-    influence, sampling = Influence(trials, metric), Sampling(trials)
-    baseline = min(baselines, default=0)
-    best, reference = (influence.claims(predictions[number]) for number in (0, baseline))
+) -> tuple[list[float], list[float | None]]:
+    """For methods listed best first, each one's p against the best, and against the baseline.
 
-    def gap_z(parts: Array) -> float:
-        return paired_z(sampling.by_unit(parts), sampling.of_methods(parts, scores[0]))
-
-    ranges, behind_best, from_baseline = [], [], []
-    for predicted, score in zip(predictions, scores, strict=True):
-        claims = influence.claims(predicted)
-        ranges.append(_interval(score, influence.of_score(claims), sampling))
-        behind_best.append(gap_z(influence.of_gap(best, claims)))
-        from_baseline.append(
-            gap_z(influence.of_gap(reference, claims)) if baseline else behind_best[-1]
-        )
-    p_values = step_down(np.array(behind_best)).tolist()
-    p_baselines = against_baseline([two_sided(z) for z in from_baseline], baselines)
-    return list(map(Evidence, ranges, p_values, p_baselines))
+    The first allows for the best being picked afterwards. The second is two-sided, with Holm's
+    correction, and the baseline is the best of those numbered in `baselines`.
+    """
+    influence, baseline = Influence(trials, metric), min(baselines, default=0)
+    references = {number: influence.claims(predictions[number]) for number in {0, baseline}}
+    z_values: dict[int, list[float]] = {number: [] for number in references}
+    for claims in map(influence.claims, predictions):
+        for number, reference in references.items():
+            parts = influence.of_gap(reference, claims)
+            z_values[number].append(_z_of_methods(trials, parts, best_score))
+    p_values = step_down(np.array(z_values[0])).tolist()
+    return p_values, against_baseline(list(map(two_sided, z_values[baseline])), baselines)
 
 
 def compare_methods(
     trials: Trials, metric: Metric, first: Labels, second: Labels, score: float
 ) -> float:
     """The two-sided p of the gap between two methods that score about `score`."""
-    influence, sampling = Influence(trials, metric), Sampling(trials)
+    influence = Influence(trials, metric)
     parts = influence.of_gap(influence.claims(first), influence.claims(second))
-    return two_sided(paired_z(sampling.by_unit(parts), sampling.of_methods(parts, score)))
+    return two_sided(_z_of_methods(trials, parts, score))
 
 
 def compare_models(
     trials: Trials, metric: Metric, first: Labels, second: Labels
 ) -> tuple[float, float]:
     """For two fitted models, the two-sided p of their gap and the half-width of its interval."""
-    influence, sampling = Influence(trials, metric), Sampling(trials)
+    influence = Influence(trials, metric)
     parts = influence.of_gap(influence.claims(first), influence.claims(second))
-    variance, by_unit = sampling.of_models(parts), sampling.by_unit(parts)
-    reach = NORMAL_QUANTILE * math.sqrt(variance.size) + _continuity(by_unit)
-    return two_sided(paired_z(by_unit, [variance])), reach
+    variance, of_units = variance_of_models(trials, parts), by_unit(trials, parts)
+    reach = NORMAL_QUANTILE * math.sqrt(variance) + _continuity(of_units)
+    return two_sided(_paired_z(of_units, variance)), reach
 
 
 def compare_models_by_class(trials: Trials, first: Labels, second: Labels) -> Array:
     """For two fitted models, the two-sided p of the gap in each class's F1, uncorrected."""
-    influence = Influence(trials, "macro-f1")
+    influence, units = Influence(trials, "macro-f1"), trials.unit_numbers
     parts = influence.of_gap_by_class(influence.claims(first), influence.claims(second))
-    units = without_gaps(trials.units)
     members = sparse.csr_matrix((np.ones(len(units)), (units, np.arange(len(units)))))
     by_class = (members @ parts).T.tocsr()
-    return np.array(
-        [
-            two_sided(paired_z(own, [Variance(float(own @ own))]))
-            for own in np.split(by_class.data, by_class.indptr[1:-1])
-        ]
-    )
-
-
-def paired_z(by_unit: Array, variances: Sequence[Variance]) -> float:
-    """The z of a sign-flip test on each unit's part of a gap. For accuracy it is McNemar's."""
-    gap = float(by_unit.sum())
-    if (beyond := abs(gap) - _continuity(by_unit)) < 1e-12:
-        return 0.0
-    least = min(_as_normal(beyond / math.sqrt(size), freedom) for size, freedom in variances)
-    return math.copysign(least, gap)
+    classes = np.split(by_class.data, by_class.indptr[1:-1])
+    return np.array([two_sided(_paired_z(own, float(own @ own))) for own in classes])
 
 
 def two_sided(z: float) -> float:
@@ -178,30 +160,48 @@ def corrected_t_test(gaps: Array, test_share: float) -> float:
     from scipy.special import stdtr
 
     error = math.sqrt((1 / len(gaps) + test_share) * gaps.var(ddof=1))
-    if error < 1e-12:
-        return float(abs(gaps.mean()) < 1e-12)
+    if error < _NO_GAP:
+        return float(abs(gaps.mean()) < _NO_GAP)
     return float(2 * stdtr(len(gaps) - 1, -abs(gaps.mean()) / error))
 
 
-def _interval(score: float, parts: Array, sampling: Sampling) -> Interval:
+def _interval(trials: Trials, parts: Array, score: float) -> Interval:
     """Wilson's 95% interval, for the number of coin tosses that would have the score's variance.
 
     One split has one model, and the interval is for that.
     """
-    if sampling.units < 2:
+    units = trials.unit_count
+    if units < 2:
         return 0.0, 1.0
-    several = sampling.splits > 1
-    variances = sampling.of_methods(parts, score) if several else [sampling.of_models(parts)]
+    if len(trials.train_sizes) > 1:
+        variances = variances_of_methods(trials, parts, score)
+    else:
+        variances = [(variance_of_models(trials, parts), math.inf)]
     ends: list[Array] = []
-    for size, freedom in variances:
-        tosses = score * (1 - score) / size if size > 1e-18 and 0 < score < 1 else sampling.units
-        ends += wilson_interval(score, tosses, _quantile(min(freedom, sampling.units - 1)))
+    for variance, freedom in variances:
+        varies = variance > NO_VARIANCE and 0 < score < 1
+        tosses = score * (1 - score) / variance if varies else units
+        ends += wilson_interval(score, tosses, _quantile(min(freedom, units - 1)))
     return float(np.min(ends)), float(np.max(ends))
 
 
-def _continuity(by_unit: Array) -> float:
-    size = float(np.abs(by_unit).sum())
-    return float(np.square(by_unit).sum()) / size if size else 0.0
+def _z_of_methods(trials: Trials, parts: Array, score: float) -> float:
+    """The nearest to 0 under any of the variances."""
+    of_units, variances = by_unit(trials, parts), variances_of_methods(trials, parts, score)
+    return min((_paired_z(of_units, variance, freedom) for variance, freedom in variances), key=abs)
+
+
+def _paired_z(of_units: Array, variance: float, freedom: float = math.inf) -> float:
+    """The z of a sign-flip test on each unit's part of a gap. For accuracy it is McNemar's."""
+    gap = float(of_units.sum())
+    if (beyond := abs(gap) - _continuity(of_units)) < _NO_GAP:
+        return 0.0
+    return math.copysign(_as_normal(beyond / math.sqrt(variance), freedom), gap)
+
+
+def _continuity(of_units: Array) -> float:
+    size = float(np.abs(of_units).sum())
+    return float(np.square(of_units).sum()) / size if size else 0.0
 
 
 def _as_normal(t: float, freedom: float) -> float:

@@ -40,6 +40,16 @@ class Trials:
     def unit_count(self) -> int:
         return int(np.count_nonzero(np.bincount(self.units)))
 
+    @cached_property
+    def unit_numbers(self) -> Array:
+        return without_gaps(self.units)
+
+    @cached_property
+    def visits(self) -> Array:
+        """Equal for a unit's trials in one split."""
+        pairs = self.unit_numbers * len(self.train_sizes) + self.splits
+        return np.unique(pairs, return_inverse=True)[1]
+
     def scores(self, predicted: Labels) -> dict[str, float]:
         """Each metric, as its mean over the pools.
 

@@ -8,7 +8,13 @@ import numpy as np
 
 from tclf.base.choices import Metric
 from tclf.base.labels import Labels
-from tclf.validation.significance import ALPHA, compare_methods, corrected_t_test, judge
+from tclf.validation.significance import (
+    ALPHA,
+    compare_methods,
+    corrected_t_test,
+    method_intervals,
+    method_p_values,
+)
 from tclf.validation.trials import Trials
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.results import CorpusResult, Ranking, Results, Row, Standing, baseline_rows
@@ -70,10 +76,11 @@ def rank_across(results: Results) -> Ranking | None:
 def _assess_rows(ranked: Sequence[Row], trials: Trials, experiment: Experiment) -> None:
     scores = [row.score(experiment.metric) for row in ranked]
     predictions, baselines = list(map(_predictions, ranked)), _baselines(ranked, experiment)
-    found = judge(trials, experiment.metric, predictions, scores, baselines)
-    for row, evidence in zip(ranked, found, strict=True):
-        row.interval, row.p_value, row.p_baseline = evidence
-        row.tied_with_best = evidence.p_value > ALPHA
+    ranges = method_intervals(trials, experiment.metric, predictions, scores)
+    tests = method_p_values(trials, experiment.metric, predictions, scores[0], baselines)
+    for row, interval, p_value, p_baseline in zip(ranked, ranges, *tests, strict=True):
+        row.interval, row.p_value, row.p_baseline = interval, p_value, p_baseline
+        row.tied_with_best = p_value > ALPHA
 
 
 def _add_corrected_t(ranked: Sequence[Row], trials: Trials, metric: Metric) -> None:
