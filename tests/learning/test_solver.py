@@ -85,12 +85,12 @@ def test_it_reaches_the_same_objective_and_predictions(loss, case, classes):
         held_out,
     )
 
-    features, y = outcome.fit.representation, training.truth.values
+    features, y = outcome.representation, training.truth.values
     X = features.transform(training.counts)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         theirs = reference(loss, C, class_weight).fit(X, y)
-    coef, intercept = outcome.fit.coef.astype(float), outcome.fit.intercept
+    coef, intercept = outcome.coef.astype(float), outcome.intercept
     if classes == 2:
         coef, intercept = np.diff(coef, axis=0), np.diff(intercept)
     problem = loss, C, class_weight
@@ -145,7 +145,7 @@ def test_weights_too_far_apart_for_float32_are_still_solved_rightly():
 
     training, held_out = split(3)
     outcome = fit_one(training, Setup(tclf.create("classifiers", "linear-svm"), Steep()), held_out)
-    features = outcome.fit.representation
+    features = outcome.representation
     theirs = LinearSVC(tol=1e-8).fit(features.transform(training.counts), training.truth.values)
     assert outcome.scores == pytest.approx(
         theirs.decision_function(features.transform(held_out)), abs=0.02

@@ -1,4 +1,4 @@
-"""Stored cells are reused when nothing has changed, and only then."""
+"""Stored fits are reused when nothing has changed, and only then."""
 
 import json
 import sqlite3
@@ -16,7 +16,7 @@ import os, signal, sqlite3, time, tclf
 def die_once_stored():
     # Another thread stores the finished folds, and may lag behind this one.
     database, give_up = sqlite3.connect("out/.tclf/cells.sqlite", 30), time.time() + 30
-    while len(database.execute("SELECT key FROM parts").fetchall()) < 5 and time.time() < give_up:
+    while len(database.execute("SELECT key FROM fits").fetchall()) < 5 and time.time() < give_up:
         time.sleep(0.02)
     os.kill(os.getpid(), signal.SIGKILL)
 
@@ -109,3 +109,23 @@ def test_a_full_disk_keeps_what_was_stored(run, cli, monkeypatch):
     assert stopped.code == 2 and "disk is full" in stopped.err
     resumed, calls = run("--folds", "20")
     assert calls < 20 and resumed == run("--folds", "20", out="fresh")[0]
+
+
+@pytest.mark.parametrize("options", ["--auto", "--scheme mine --tune"])
+def test_training_goes_on_from_its_checkpoint(run, cli, tmp_path, options):
+    calls = tmp_path / "mine.py.calls"
+
+    def train(data, *more):
+        calls.write_text("")
+        done = cli("train", data, "-o", "m.tclf", "--plugin", "mine.py", *options.split(), *more)
+        assert done.code == 0, done.err
+        return (tmp_path / "m.tclf").read_bytes(), len(calls.read_text()), done.err
+
+    plain, every_fit, _ = train("data.csv")
+    assert train("data.csv", "--checkpoint", "kept")[:2] == (plain, every_fit)
+    resumed, last_fits, notes = train("data.csv", "--checkpoint", "kept")
+    assert resumed == plain and last_fits < every_fit / 2 and "Reusing" in notes
+
+    texts, labels = corpus(150)
+    write_csv(tmp_path / "other.csv", text=[f"{texts[0]} w1", *texts[1:]], label=labels)
+    assert "Reusing" not in train("other.csv", "--checkpoint", "kept")[2]

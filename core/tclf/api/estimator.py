@@ -34,6 +34,7 @@ class TextClassifier(Routed, _TrainSettings):
     plugins: Any = None
     jobs: int | None = None
     scheduler: Any = None
+    checkpoint: Any = None
 
     _routed: ClassVar = {"fit": ("sample_weight", "groups", "times"), "score": ("sample_weight",)}
 
@@ -71,7 +72,15 @@ class TextClassifier(Routed, _TrainSettings):
         if sample_weight is not None:
             corpus = weighted(corpus, sample_weight)
         registry = with_files(self.plugins)
-        model = train(corpus, experiment, registry, jobs=self.jobs, scheduler=self.scheduler)
+        checkpoint = None if self.checkpoint is None else Path(self.checkpoint)
+        model = train(
+            corpus,
+            experiment,
+            registry,
+            jobs=self.jobs,
+            scheduler=self.scheduler,
+            checkpoint=checkpoint,
+        )
         return self._adopt(replace(model, form=replace(model.form, **label_form(y))))
 
     def check_params(self) -> None:

@@ -34,6 +34,9 @@ def train(
     reading: dict[str, Any],
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
+    checkpoint: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep finished fits there; a stopped run resumes.")
+    ] = None,
 ) -> None:
     """Train a model on all of the data, say how well it should do, and save it."""
     from tclf.base.registry import with_files
@@ -52,7 +55,13 @@ def train(
     entry = {"data": data if len(data) > 1 else data[0], "test": test}
     dataset = Dataset.read(entry, experiment, reading | {"plugins": plugins or ()})
     model = training.train(
-        dataset.corpus, experiment, registry, test=dataset.test, jobs=jobs, scheduler=scheduler
+        dataset.corpus,
+        experiment,
+        registry,
+        test=dataset.test,
+        jobs=jobs,
+        scheduler=scheduler,
+        checkpoint=checkpoint,
     )
     write_model(model, output)
     print(summary(model))

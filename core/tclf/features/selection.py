@@ -110,31 +110,21 @@ class Cut(NamedTuple):
     def keeps_all(self) -> bool:
         return self.features is None and self.threshold is None
 
+    def kept(self, scores: Array, order: Array) -> Array:
+        """The columns that pass, from the selector's scores and their `best_first` order."""
+        best = order[: self.features]
+        if self.threshold is not None:
+            best = best[scores[best] >= self.threshold]
+        is_kept = np.zeros(len(scores), bool)
+        is_kept[best] = True
+        return np.flatnonzero(is_kept)
+
 
 KEEP_ALL = Cut()
 
 
-@dataclass(frozen=True, eq=False)
-class TermRanking:
-    """Terms from best to worst. Columns are in alphabetical order, so ties break by term."""
-
-    scores: Array
-    order: Array
-
-    @classmethod
-    def of(cls, scores: Any, ties: str, terms: int) -> "TermRanking":
-        scores = np.asarray(scores, float)
-        if scores.shape != (terms,) or np.isnan(scores).any():
-            raise ValueError("a selector must give one score for each term, and no NaN")
-        if ties == "last":
-            return cls(scores, np.argsort(scores, kind="stable")[::-1])
-        return cls(scores, np.argsort(-scores, kind="stable"))
-
-    def best(self, features: int | None, threshold: float | None) -> Array:
-        """The columns, in order, of the best `features` terms that reach `threshold`."""
-        best = self.order[:features]
-        if threshold is not None:
-            best = best[self.scores[best] >= threshold]
-        kept = np.zeros(len(self.scores), bool)
-        kept[best] = True
-        return np.flatnonzero(kept)
+def best_first(scores: Array, ties: str) -> Array:
+    """Columns are in alphabetical order, so ties break by term."""
+    if ties == "last":
+        return np.argsort(scores, kind="stable")[::-1]
+    return np.argsort(-scores, kind="stable")

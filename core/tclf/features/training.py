@@ -17,7 +17,7 @@ from tclf.features.matrices import canonical, document_frequencies, submatrix
 from tclf.features.pooling import evaluate, pool
 from tclf.features.representation import Representation
 from tclf.features.scheme import Scheme
-from tclf.features.selection import KEEP_ALL, Cut, SchemeSelector, Selector, TermRanking, Weighted
+from tclf.features.selection import KEEP_ALL, Cut, SchemeSelector, Selector, Weighted, best_first
 from tclf.features.stats import TermStats
 
 CLASS_BLOCK_CELLS = 1 << 26
@@ -107,11 +107,11 @@ class TrainingSet:
         if selector is None or cut.keeps_all or not len(self.columns):
             return self._memo.get("all", lambda: np.arange(len(self.columns)))
         key = _ranking_key(scheme, selector)
-        ranking = self._memo.get(key, lambda: self.rank(selector, scheme))
-        limits = cut.features, cut.threshold
-        return self._memo.get((key, limits), lambda: ranking.best(*limits))
+        scores, order = self._memo.get(key, lambda: self.rank(selector, scheme))
+        return self._memo.get((key, cut.features, cut.threshold), lambda: cut.kept(scores, order))
 
-    def rank(self, selector: Selector, scheme: Scheme) -> TermRanking:
+    def rank(self, selector: Selector, scheme: Scheme) -> tuple[Array, Array]:
+        """Each term's score, and the terms from best to worst."""
         stats = self.stats
         weights = self._pooled_weights(scheme) if selector.uses_scheme else None
         began = work_clock()
@@ -130,9 +130,12 @@ class TrainingSet:
                 lambda: whole.transform(self.counts),
             )
             scores = selector.weighted_scores(weighted)
-        ranking = TermRanking.of(scores, selector.ties, len(self.columns))
+        scores = np.asarray(scores, float)
+        if scores.shape != self.columns.shape or np.isnan(scores).any():
+            raise ValueError("a selector must give one score for each term, and no NaN")
+        order = best_first(scores, selector.ties)
         self._seconds[_ranking_key(scheme, selector)] = work_clock() - began
-        return ranking
+        return scores, order
 
     def _per_class(self, scheme: Scheme) -> tuple[Array, "Array | _ClassBlocks | None"]:
         stats = self.stats

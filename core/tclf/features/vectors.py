@@ -17,7 +17,9 @@ from tclf.features.vector_cache import VectorCache, encoder_key
 class Vectors(Preparation):
     """Text-by-facet-by-dimension. They are made on this machine, where the cache is."""
 
+    spec: Spec
     encoder: Encoder
+    """The spec's, pinned."""
     key: str | None
     """None for an object of the user's own, whose code cannot be traced."""
     _seconds_a_text: list[float] = field(default_factory=list)
@@ -26,7 +28,12 @@ class Vectors(Preparation):
     def of(cls, spec: Spec) -> "Vectors":
         """This is when a model is downloaded."""
         encoder = spec.component.pinned()
-        return cls(encoder, encoder_key(encoder, spec.entries[0]) if spec.entries else None)
+        return cls(spec, encoder, encoder_key(encoder, spec.entries[0]) if spec.entries else None)
+
+    @property
+    def name(self) -> str:
+        # An object's own label may hold its address, which would make equal models differ.
+        return self.spec.text or repr(self.spec.component)
 
     def prepare(self, texts: Texts, jobs: int | None, spread: Spread | None = None) -> Array:
         cache = VectorCache(self.key)

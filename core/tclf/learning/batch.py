@@ -20,16 +20,19 @@ from tclf.features.stats import TermStats
 from tclf.features.training import TrainingSet
 from tclf.kernels.lanes import LANES
 from tclf.learning.classifier import Classifier
-from tclf.learning.fitted import FitResult, LearnerFit, LinearFit
+from tclf.learning.fit import Fit
 from tclf.learning.learners import class_scores_for, fit_learner
 from tclf.learning.linear import LinearClassifier
-from tclf.learning.linear_batch import Path, solve_paths
+from tclf.learning.linear_batch import CostPath, solve_paths
 from tclf.learning.setup import Setup
 
 BATCH_BYTES = 1 << 28
 """The most that a batch's scores and per-class weights should take."""
+_BYTES_A_CELL = 4
+_USUAL_COSTS = 5
+"""About how many values of C share a lane when fits are rough, each with its own scores."""
 
-Results = Iterator[tuple[Setup, FitResult | BaseException]]
+Fits = Iterator[tuple[Setup, Fit | BaseException]]
 
 
 def fit_setups(
@@ -39,8 +42,8 @@ def fit_setups(
     *,
     keep: bool = False,
     rough: bool = False,
-) -> Results:
-    """Each setup with its outcome, or with what it raised, in any order.
+) -> Fits:
+    """Each setup with its fit, or with what it raised, in any order.
 
     `held_out` is counts over the training vocabulary. `keep` keeps the fitted models. `rough` is
     for ranking candidates: fits stop early, and start from their neighbours' solutions.
@@ -48,24 +51,25 @@ def fit_setups(
     cells = len(training.classes) * (0 if held_out is None else held_out.shape[0])
     if any(setup.scheme.pooling == "per-class" for setup in setups):
         cells += len(training.classes) * len(training.columns)
-    size = int(np.clip(BATCH_BYTES // (4 * cells * (5 if rough else 1) + 1), 1, LANES))
+    each = _BYTES_A_CELL * cells * (_USUAL_COSTS if rough else 1)
+    size = int(np.clip(BATCH_BYTES // (each + 1), 1, LANES))
     for batch in batches(setups, size):
         yield from _Batch(training, batch, held_out, keep, rough).run()
 
 
 def fit_all(
     training: TrainingSet, setups: Sequence[Setup], held_out: Matrix | None = None, **options: bool
-) -> list[FitResult]:
+) -> list[Fit]:
     """As `fit_setups`, but in order, and the first failure is raised."""
-    outcomes = {}
-    for setup, outcome in fit_setups(training, setups, held_out, **options):
-        if isinstance(outcome, BaseException):
-            raise outcome
-        outcomes[setup] = outcome
-    return [outcomes[setup] for setup in setups]
+    fits = {}
+    for setup, fit in fit_setups(training, setups, held_out, **options):
+        if isinstance(fit, BaseException):
+            raise fit
+        fits[setup] = fit
+    return [fits[setup] for setup in setups]
 
 
-def fit_one(training: TrainingSet, setup: Setup, held_out: Matrix | None = None) -> FitResult:
+def fit_one(training: TrainingSet, setup: Setup, held_out: Matrix | None = None) -> Fit:
     """A grid of one, whose model is kept."""
     return fit_all(training, [setup], held_out, keep=True)[0]
 
@@ -98,24 +102,24 @@ class _Batch:
     rough: bool
     _selected: Memo = field(default_factory=lambda: Memo(size=2))
 
-    def run(self) -> Results:
+    def run(self) -> Fits:
         pending = dict.fromkeys(self.setups)
         try:
-            for setup, outcome in self._run():
+            for setup, fit in self._run():
                 del pending[setup]
-                if isinstance(outcome, FitResult):
-                    self._charge_weighting(setup, outcome)
-                yield setup, outcome
+                if isinstance(fit, Fit):
+                    self._charge_weighting(setup, fit)
+                yield setup, fit
         except PLUGIN_FAULTS as error:  # In what the setups share, such as their local factor.
             yield from ((setup, error) for setup in pending)
 
-    def _charge_weighting(self, setup: Setup, outcome: FitResult) -> None:
+    def _charge_weighting(self, setup: Setup, fit: Fit) -> None:
         """Each setup pays in full for the steps that it shares, as it would alone."""
         representing = self.training.seconds_to_represent(setup.scheme, setup.cut)
-        outcome.seconds += self._local_seconds + representing
-        outcome.predict_seconds += self._tested_seconds
+        fit.seconds += self._local_seconds + representing
+        fit.predict_seconds += self._tested_seconds
 
-    def _run(self) -> Results:
+    def _run(self) -> Fits:
         training, scheme = self.training, self.setups[0].scheme
         # A batch is linear throughout or not at all, and the solver reads single precision.
         dtype = np.float32 if isinstance(self.setups[0].classifier, LinearClassifier) else float
@@ -126,7 +130,7 @@ class _Batch:
         if self.held_out is not None:
             self.tested = scheme.localise(self.held_out, training.mean_length, dtype)
         self._local_seconds, self._tested_seconds = localised - began, work_clock() - localised
-        paths: dict[int, dict[Path, list[Setup]]] = defaultdict(dict)
+        paths: dict[int, dict[CostPath, list[Setup]]] = defaultdict(dict)
         for (scheme, cut), same in groupby(self.setups, lambda setup: (setup.scheme, setup.cut)):
             matrices = Memo()
             for setups in self._sharing_a_fit(same):
@@ -138,7 +142,7 @@ class _Batch:
                     elif isinstance(classifier, LinearClassifier):
                         costs = [setup.classifier.C for setup in setups]
                         balanced = classifier.class_weight == "balanced"
-                        path = Path(features, classifier.loss_name(), balanced, costs)
+                        path = CostPath(features, classifier.loss_name(), balanced, costs)
                         paths[len(setups)][path] = setups
                     else:
                         yield from self._fit_learners(setups, features, matrices)
@@ -151,32 +155,31 @@ class _Batch:
         labels = self.training.truth
         if len(labels.names) < 2 and not labels.multilabel:
             return "a training fold has only one class, so that class is predicted"
-        return (
-            None
-            if features.in_use().any()
-            else "no term is kept, so the largest class is predicted"
-        )
+        if not features.in_use().any():
+            return "no term is kept, so the largest class is predicted"
+        return None
 
-    def _class_shares(self, features: Representation, note: str) -> FitResult:
+    def _class_shares(self, features: Representation, note: str) -> Fit:
         labels = self.training.truth
         intercept = labels.sizes / len(labels) - 0.5
         nothing = replace(features, kept=features.kept[:0], class_weights=None)
-        fit = LinearFit(nothing, np.zeros((len(intercept), 0)), intercept)
         scores = None if self.tested is None else np.tile(intercept, (self.tested.shape[0], 1))
-        return FitResult(0, scores, fit, note=note)
+        return Fit(nothing, np.zeros((len(intercept), 0)), intercept, scores=scores, note=note)
 
-    def _fit_linear(self, paths: dict[Path, list[Setup]]) -> Results:
-        labels, tested = self.training.truth, self.tested
-        options = {"keep": self.keep, "rough": self.rough}
+    def _fit_linear(self, paths: dict[CostPath, list[Setup]]) -> Fits:
         solve_paths(
-            list(paths), labels, self.local, tested, threads=self.training.threads, **options
+            list(paths),
+            self.training.truth,
+            self.local,
+            self.tested,
+            keep=self.keep,
+            rough=self.rough,
+            threads=self.training.threads,
         )
         for path, setups in paths.items():
-            yield from zip(setups, path.outcomes, strict=True)
+            yield from zip(setups, path.fits, strict=True)
 
-    def _fit_learners(
-        self, setups: list[Setup], features: Representation, matrices: Memo
-    ) -> Results:
+    def _fit_learners(self, setups: list[Setup], features: Representation, matrices: Memo) -> Fits:
         start, labels = work_clock(), self.training.truth
         separately = labels.multilabel or features.per_class
         learners, notes, columns, predicting = [], [], [], 0.0
@@ -188,20 +191,27 @@ class _Batch:
             stats = partial(self._stats, features, number)
             learner = fit_learner(setups[0].classifier, X, y, stats, labels.weights)
             notes.append(getattr(learner, "note_", None))
-            learners += [learner] * self.keep
+            if self.keep:
+                learners.append(learner)
             if self.tested is not None:
                 fitted = work_clock()
                 X = shared.get("held out", partial(self._weigh, side, self.tested))
                 scores = class_scores_for(learner, X, [setup.classifier for setup in setups])
                 columns.append([s if number is None else s[:, 1] - s[:, 0] for s in scores])
                 predicting += work_clock() - fitted
-        terms, seconds = int(features.in_use().sum()), work_clock() - start - predicting
+        seconds = work_clock() - start - predicting
         for place, setup in enumerate(setups):
-            parts = [column[place] for column in columns]
-            stacked = None if not parts else np.stack(parts, 1) if separately else parts[0]
-            fit = LearnerFit(features, learners, separately) if self.keep else None
-            note = next(filter(None, notes), None)
-            yield setup, FitResult(terms, stacked, fit, seconds, predicting, note)
+            fit = Fit(
+                features,
+                learners=learners,
+                separately=separately,
+                seconds=seconds,
+                predict_seconds=predicting,
+                note=next(filter(None, notes), None),
+            )
+            if parts := [column[place] for column in columns]:
+                fit.scores = np.stack(parts, 1) if separately else parts[0]
+            yield setup, fit
 
     def _weigh(self, features: Representation, local: Matrix) -> Matrix:
         """Schemes that keep the same terms follow each other, and share the cutting."""
@@ -231,7 +241,7 @@ class _Batch:
 
     def _can_follow(self, first: Any, second: Any) -> bool:
         if isinstance(first, LinearClassifier) and type(first) is type(second):
-            # A warm start changes the last digits, which a cell's score must not depend on.
+            # A warm start changes the last digits, which a setup's score must not depend on.
             alike = first.get_params() | {"C": second.C} == second.get_params()
             return self.rough and alike and first.C < second.C
         return not self.keep and isinstance(first, Classifier) and first.shares_fit(second)

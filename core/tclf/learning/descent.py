@@ -75,36 +75,38 @@ def free_intercept_pace(cost: float, class_size: float, usual_stiffness: float) 
     return max(by_loss, FREE_INTERCEPT_SHARE * float(usual_stiffness))
 
 
-class Sides(NamedTuple):
-    """One class against the rest: its rows, and the weight in the loss of each side."""
-
-    members: Array
-    positive: float
-    negative: float
-
-
 class Lanes:
-    """The state of the solver. Solving again, for other costs, starts from where it stands."""
+    """The state of the solver. Solving again, for other costs, starts from where it stands.
+
+    Each lane sets the rows of its `members` against the rest. Its pair of `side_weights` is what
+    those, and the rest, weigh in the loss.
+    """
 
     def __init__(
-        self, features: LaneFeatures, sides: Sequence[Sides], row_weights: Array, loss: str
+        self,
+        features: LaneFeatures,
+        members: Sequence[Array],
+        side_weights: Array,
+        row_weights: Array,
+        loss: str,
     ) -> None:
-        self.features, self.sides, self.loss = features, sides, loss
+        self.features, self.members, self.loss = features, members, loss
+        self.side_weights = side_weights
         self.row_weights = row_weights.astype(np.float32, copy=False)
         documents, width = len(row_weights), features.width
         self._positive = np.zeros(documents, np.uint16)
-        for lane, side in enumerate(sides):
-            self._positive[side.members] |= 1 << lane
+        for lane, rows in enumerate(members):
+            self._positive[rows] |= 1 << lane
         self._v = aligned_zeros(len(features.g_squared), width)
         self._anchors = aligned_zeros(len(features.paces), width)
         self._alphas = aligned_zeros(documents, width)
         self._lanes = aligned_zeros(kernel.LANE_FIELDS, width)
         self._lanes[[kernel.POSITIVE, kernel.NEGATIVE, kernel.PACE]] = 1
         # Starting on the larger side lets most of its rows rest from the first pass.
-        shares = np.array([len(side.members) for side in sides]) / documents
-        self._lanes[kernel.INTERCEPT, : len(sides)] = 2 * shares - 1
+        shares = np.array([len(rows) for rows in members]) / documents
+        self._lanes[kernel.INTERCEPT, : len(members)] = 2 * shares - 1
         self.v, self.intercepts = self._v, self._lanes[kernel.INTERCEPT]
-        self.seconds = np.zeros(len(sides))
+        self.seconds = np.zeros(len(members))
         """How long the last solve would have taken if all its lanes were like each one."""
 
     def solve(self, costs: Sequence[float], rough: bool) -> Array:
@@ -172,8 +174,7 @@ class Lanes:
     def _set_costs(self, costs: Array) -> None:
         lanes = self._lanes[:, : len(costs)]
         lanes[kernel.PASSES] = 0
-        lanes[kernel.POSITIVE] = costs * [side.positive for side in self.sides]
-        lanes[kernel.NEGATIVE] = costs * [side.negative for side in self.sides]
+        lanes[[kernel.POSITIVE, kernel.NEGATIVE]] = costs * self.side_weights.T
         if self.loss != "log":
             stiffness = self.features.usual_stiffness[: len(costs)] + 0.5 / (
                 costs * self.row_weights.mean()
@@ -181,9 +182,9 @@ class Lanes:
             lanes[kernel.PACE] = np.minimum(INTERCEPT_SHARE * stiffness, 1)
             return
         total = self.row_weights.sum(dtype=float)
-        for lane, side in enumerate(self.sides):
-            inside = self.row_weights[side.members].sum(dtype=float)
-            smallest = min(inside * side.positive, (total - inside) * side.negative)
+        for lane, (positive, negative) in enumerate(self.side_weights):
+            inside = self.row_weights[self.members[lane]].sum(dtype=float)
+            smallest = min(inside * positive, (total - inside) * negative)
             stiffness = self.features.usual_stiffness[lane]
             lanes[kernel.PACE, lane] = free_intercept_pace(costs[lane], smallest, stiffness)
 
@@ -191,9 +192,9 @@ class Lanes:
         """By Newton's method, which is imported only now since SciPy's part of it loads slowly."""
         from tclf.learning.newton import solve_two_class
 
-        side = self.sides[lane]
-        signed = np.full(len(self.row_weights), -side.negative, float)
-        signed[side.members] = side.positive
+        positive, negative = self.side_weights[lane]
+        signed = np.full(len(self.row_weights), -negative, float)
+        signed[self.members[lane]] = positive
         w, converged = solve_two_class(
             self.features.written_out(lane),
             cost * signed * self.row_weights,

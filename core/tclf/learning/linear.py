@@ -43,18 +43,15 @@ class LinearClassifier(Classifier):
         stats: TermStats | None = None,
         sample_weight: Array | None = None,
     ) -> None:
-        from tclf.learning.fitted import LinearFit
-        from tclf.learning.linear_batch import Path, solve_paths
+        from tclf.learning.linear_batch import CostPath, solve_paths
 
         X, y = canonical(X), class_numbers(y, X.shape[0])
         terms, balanced = X.shape[1], self.class_weight == "balanced"
         unweighted = Representation(Weighting(norm="none"), np.ones(terms), np.arange(terms), 0)
-        path = Path(unweighted, self.loss_name(), balanced, [self.C])
+        path = CostPath(unweighted, self.loss_name(), balanced, [self.C])
         solve_paths([path], Labels(tuple(range(y.max() + 1)), y, sample_weight), X, None, keep=True)
-        [outcome] = path.outcomes
-        assert isinstance(outcome.fit, LinearFit)
-        self.coef_, self.intercept_ = outcome.fit.coef, outcome.fit.intercept
-        self.note_ = outcome.note
+        [fit] = path.fits
+        self.coef_, self.intercept_, self.note_ = fit.coef, fit.intercept, fit.note
 
     def class_scores(self, X: Matrix) -> Array:
         return X @ self.coef_.T + self.intercept_

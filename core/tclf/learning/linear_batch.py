@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +16,8 @@ from tclf.features.matrices import csr
 from tclf.features.representation import Representation
 from tclf.features.workers import run_all
 from tclf.kernels.lanes import LANES
-from tclf.learning.descent import LOSSES, Lanes, Sides
-from tclf.learning.fitted import FitResult, LinearFit
+from tclf.learning.descent import LOSSES, Lanes
+from tclf.learning.fit import Fit
 from tclf.learning.packing import LaneFeatures, PackedMatrix
 from tclf.learning.softmax import Softmax
 
@@ -28,7 +27,7 @@ WIDEST_RANGE = 1e12
 
 
 @dataclass(eq=False)
-class Path:
+class CostPath:
     """Fits that differ only in C. Each starts from the one before."""
 
     features: Representation
@@ -36,7 +35,7 @@ class Path:
     balanced: bool
     """Whether each class weighs as much in the loss as any other."""
     costs: Sequence[float]
-    outcomes: list[FitResult] = field(default_factory=list)
+    fits: list[Fit] = field(default_factory=list)
 
     @property
     def usual_cost(self) -> float:
@@ -54,29 +53,24 @@ class Path:
         mirrored = len(labels.names) == 2 and not self.is_separate(labels)
         return range(1 if mirrored else 0, len(labels.names))
 
-    def charge(self, seconds: float) -> None:
-        """For work that each of its fits would need if it ran alone."""
-        for outcome in self.outcomes:
-            outcome.seconds += seconds
-
-
-class Lane(NamedTuple):
-    """One class of a path against the rest."""
-
-    path: Path
-    number: int
-
-    def share(self, labels: Labels) -> float:
-        """Its part of a batch, if the path had batches to itself."""
-        problems = len(self.path.classes_to_solve(labels))
+    def lane_share(self, labels: Labels) -> float:
+        """The part of a batch that each of its classes would take, if it had batches to itself."""
+        problems = len(self.classes_to_solve(labels))
         return math.ceil(problems / LANES) / problems
 
+    def charge(self, seconds: float) -> None:
+        """For work that each of its fits would need if it ran alone."""
+        for fit in self.fits:
+            fit.seconds += seconds
 
+
+Lane = tuple[CostPath, int]
+"""One class of a path against the rest."""
 Together = tuple[list[Lane], LaneFeatures]
 
 
 def solve_paths(
-    paths: list[Path],
+    paths: list[CostPath],
     labels: Labels,
     local: Matrix,
     held_out: Matrix | None,
@@ -85,29 +79,27 @@ def solve_paths(
     rough: bool = False,
     threads: int = 1,
 ) -> None:
-    """Fill in each path's outcomes. The paths share a loss, a norm and a length.
+    """Fill in each path's fits. The paths share a loss, a norm and a length.
 
     `local` and `held_out` are local factors. `keep` and `rough` are as for `fit_setups`.
     """
     for path in paths:
-        path.outcomes = [_blank(path.features, labels, held_out, keep) for _ in path.costs]
+        path.fits = [_blank(path.features, labels, held_out, keep) for _ in path.costs]
         if path.is_joint(labels):
-            _solve_jointly(path, labels, local, held_out, rough)
+            _solve_jointly(path, labels, local, held_out, keep, rough)
     if paths := [path for path in paths if not path.is_joint(labels)]:
-        solve = partial(_solve_together, labels=labels, rough=rough)
+        solve = partial(_solve_together, labels=labels, keep=keep, rough=rough)
         run_all(solve, _batches(paths, labels, local, held_out), threads)
 
 
-def _blank(
-    features: Representation, labels: Labels, held_out: Matrix | None, keep: bool
-) -> FitResult:
-    classes, outcome = len(labels.names), FitResult(int(features.in_use().sum()))
+def _blank(features: Representation, labels: Labels, held_out: Matrix | None, keep: bool) -> Fit:
+    classes, fit = len(labels.names), Fit(features)
     if held_out is not None:
-        outcome.scores = np.empty((held_out.shape[0], classes), np.float32, "F")
+        fit.scores = np.empty((held_out.shape[0], classes), np.float32, "F")
     if keep:
-        coef = np.empty((classes, len(features.kept)), np.float32)
-        outcome.fit = LinearFit(features, coef, np.empty(classes))
-    return outcome
+        fit.coef = np.empty((classes, len(features.kept)), np.float32)
+        fit.intercept = np.empty(classes)
+    return fit
 
 
 def _row_weights(labels: Labels) -> Array:
@@ -119,7 +111,7 @@ def _balancing(sizes: Array) -> Array:
 
 
 def _solve_jointly(
-    path: Path, labels: Labels, local: Matrix, held_out: Matrix | None, rough: bool
+    path: CostPath, labels: Labels, local: Matrix, held_out: Matrix | None, keep: bool, rough: bool
 ) -> None:
     watch, y, weights = Stopwatch(), labels.values, _row_weights(labels)
     if path.balanced:
@@ -128,19 +120,19 @@ def _solve_jointly(
     weighing = watch.lap()
     solver = Softmax(path.features.weigh(local), tested, y, weights, path.usual_cost)
     path.charge(watch.lap())
-    for cost, outcome in zip(path.costs, path.outcomes, strict=True):
+    for cost, fit in zip(path.costs, path.fits, strict=True):
         if not solver.solve(cost, rough):
-            outcome.note = NOT_CONVERGED
-        if isinstance(outcome.fit, LinearFit):
-            outcome.fit.coef[:], outcome.fit.intercept[:] = solver.coefficients(), solver.intercepts
-        outcome.seconds += watch.lap()
-        if outcome.scores is not None:
-            outcome.scores[:] = solver.held_out_scores()
-            outcome.predict_seconds += weighing + watch.lap()
+            fit.note = NOT_CONVERGED
+        if keep:
+            fit.coef[:], fit.intercept[:] = solver.coefficients(), solver.intercepts
+        fit.seconds += watch.lap()
+        if fit.scores is not None:
+            fit.scores[:] = solver.held_out_scores()
+            fit.predict_seconds += weighing + watch.lap()
 
 
 def _batches(
-    paths: list[Path], labels: Labels, local: Matrix, held_out: Matrix | None
+    paths: list[CostPath], labels: Labels, local: Matrix, held_out: Matrix | None
 ) -> Iterator[Together]:
     watch, first = Stopwatch(), paths[0].features
     # Terms that no lane uses are left out, so that small vocabularies skip the work.
@@ -165,44 +157,49 @@ def _batches(
         if fitting := [place for place, pair in enumerate(weights) if pair]:
             lanes = [alike[0][place] for place in fitting]
             kept, under_norm = zip(*filter(None, weights), strict=True)
-            curvatures = [_curvature(lane.path, labels) for lane in lanes]
+            curvatures = [_curvature(path, labels) for path, _ in lanes]
             features = LaneFeatures(matrix, kept, under_norm, first.power, curvatures)
             seconds = watch.lap()
-            for lane in lanes:
-                if lane.path.features.per_class:
-                    lane.path.charge(seconds * lane.share(labels))
-                elif lane.path not in charged:
-                    lane.path.charge(seconds)
-                    charged.add(lane.path)
+            for path, _ in lanes:
+                if path.features.per_class:
+                    path.charge(seconds * path.lane_share(labels))
+                elif path not in charged:
+                    path.charge(seconds)
+                    charged.add(path)
             yield from (([batch[place] for place in fitting], features) for batch in alike)
         for batch, place in product(alike, range(len(weights))):
             if not weights[place]:
-                yield [batch[place]], _written_out(batch[place], labels, local, held_out)
+                yield [batch[place]], _written_out(*batch[place], labels, local, held_out)
 
 
-def _lanes_by_features(paths: list[Path], labels: Labels) -> Iterable[list[list[Lane]]]:
+def _lanes_by_features(paths: list[CostPath], labels: Labels) -> Iterable[list[list[Lane]]]:
     """Every problem, in batches of 16, with those batches together that differ only in classes."""
-    lanes = [Lane(path, number) for path in paths for number in path.classes_to_solve(labels)]
-    # Class by class, because the lanes of one class agree on which rows can rest.
-    lanes.sort(key=lambda lane: (lane.path.features.per_class, lane.number))
+
+    def place(lane: Lane) -> tuple[bool, int]:
+        """Class by class, because the lanes of one class agree on which rows can rest."""
+        path, number = lane
+        return path.features.per_class, number
+
+    lanes = [(path, number) for path in paths for number in path.classes_to_solve(labels)]
+    lanes.sort(key=place)
     alike = defaultdict(list)
     for start in range(0, len(lanes), LANES):
         batch = lanes[start : start + LANES]
-        key = tuple(lane if lane.path.features.per_class else lane.path for lane in batch)
+        key = tuple((path, number if path.features.per_class else None) for path, number in batch)
         alike[key].append(batch)
     return alike.values()
 
 
-def _curvature(path: Path, labels: Labels) -> float:
+def _curvature(path: CostPath, labels: Labels) -> float:
     usual_weight = 1.0 if labels.weights is None else float(labels.weights.mean())
     return LOSSES[path.loss].curvature * path.usual_cost * usual_weight
 
 
 def _written_out(
-    lane: Lane, labels: Labels, local: Matrix, held_out: Matrix | None
+    path: CostPath, number: int, labels: Labels, local: Matrix, held_out: Matrix | None
 ) -> LaneFeatures:
     """A problem whose weights are too far apart for a lane gets a matrix of its own."""
-    watch, features = Stopwatch(), lane.path.features.of_class(lane.number)
+    watch, features = Stopwatch(), path.features.of_class(number)
 
     def weighed(part: Matrix) -> Matrix:
         kept = features.weigh(part)
@@ -212,47 +209,53 @@ def _written_out(
     tested = None if held_out is None else weighed(held_out)
     matrix = PackedMatrix(weighed(local), tested, _is_kept(features))
     ones = [np.ones(len(matrix.columns), np.float32)]
-    unweighted = LaneFeatures(matrix, ones, ones, 0, [_curvature(lane.path, labels)])
-    lane.path.charge(watch.lap())
+    unweighted = LaneFeatures(matrix, ones, ones, 0, [_curvature(path, labels)])
+    path.charge(watch.lap())
     return unweighted
 
 
-def _sides(lane: Lane, labels: Labels, weights: Array) -> Sides:
-    starts, number = labels.members.indptr, lane.number
-    members = labels.members.indices[starts[number] : starts[number + 1]]
-    if not lane.path.balanced:
-        return Sides(members, 1.0, 1.0)
-    inside, total = weights[members].sum(dtype=float), weights.sum(dtype=float)
-    if lane.path.is_separate(labels) or len(labels.names) == 2:
-        return Sides(members, *_balancing(np.array([inside, total - inside])))
+def _members(labels: Labels, number: int) -> Array:
+    starts = labels.members.indptr
+    return labels.members.indices[starts[number] : starts[number + 1]]
+
+
+def _side_weights(path: CostPath, number: int, labels: Labels, weights: Array) -> Sequence[float]:
+    """What a class's own rows weigh in the loss, and what the rest do."""
+    if not path.balanced:
+        return 1.0, 1.0
+    inside, total = weights[_members(labels, number)].sum(dtype=float), weights.sum(dtype=float)
+    if path.is_separate(labels) or len(labels.names) == 2:
+        return tuple(_balancing(np.array([inside, total - inside])))
     # As in liblinear, whose one-against-the-rest weighs the one class only.
-    return Sides(members, total / (len(labels.names) * inside), 1.0)
+    return total / (len(labels.names) * inside), 1.0
 
 
-def _solve_together(together: Together, labels: Labels, rough: bool) -> None:
+def _solve_together(together: Together, labels: Labels, keep: bool, rough: bool) -> None:
     (lanes, features), weights = together, _row_weights(labels)
-    sides, first = [_sides(lane, labels, weights) for lane in lanes], lanes[0].path
-    solver = Lanes(features, sides, weights, first.loss)
-    shares = [lane.share(labels) for lane in lanes]
+    first, _ = lanes[0]
+    members = [_members(labels, number) for _, number in lanes]
+    side_weights = np.array([_side_weights(*lane, labels, weights) for lane in lanes])
+    solver = Lanes(features, members, side_weights, weights, first.loss)
+    shares = [path.lane_share(labels) for path, _ in lanes]
     for step in range(len(first.costs)):
-        converged = solver.solve([lane.path.costs[step] for lane in lanes], rough)
+        converged = solver.solve([path.costs[step] for path, _ in lanes], rough)
         watch = Stopwatch()
         scores = None if features.matrix.held_out is None else solver.held_out_scores()
         scoring = watch.lap()
         for place, (path, number) in enumerate(lanes):
-            outcome = path.outcomes[step]
+            fit = path.fits[step]
             mirrored = len(path.classes_to_solve(labels)) < len(labels.names)
             for column, part in [(0, -0.5), (1, 0.5)] if mirrored else [(number, 1.0)]:
-                if outcome.scores is not None and scores is not None:
-                    np.multiply(scores[place], part, out=outcome.scores[:, column])
-                if isinstance(outcome.fit, LinearFit):
+                if fit.scores is not None and scores is not None:
+                    np.multiply(scores[place], part, out=fit.scores[:, column])
+                if keep:
                     places = features.matrix.places[path.features.kept]
-                    outcome.fit.coef[column] = part * solver.coefficients(place)[places]
-                    outcome.fit.intercept[column] = part * solver.intercepts[place]
-            outcome.seconds += float(solver.seconds[place]) * shares[place]
-            outcome.predict_seconds += scoring * shares[place]
+                    fit.coef[column] = part * solver.coefficients(place)[places]
+                    fit.intercept[column] = part * solver.intercepts[place]
+            fit.seconds += float(solver.seconds[place]) * shares[place]
+            fit.predict_seconds += scoring * shares[place]
             if not converged[place]:
-                outcome.note = NOT_CONVERGED
+                fit.note = NOT_CONVERGED
 
 
 def _is_kept(features: Representation) -> Array:

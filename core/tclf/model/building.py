@@ -10,7 +10,7 @@ from tclf.base.arrays import Array
 from tclf.features.training import TrainingSet
 from tclf.features.vocabulary import Vocabulary
 from tclf.learning.classifier import Classifier
-from tclf.learning.fitted import LearnerFit, LinearFit
+from tclf.learning.fit import Fit
 from tclf.model.learner_scorer import LearnerScorer
 from tclf.runtime.linear import LinearScorer, WeightTable
 from tclf.runtime.local import BLIND_TO_OTHER_TERMS
@@ -35,7 +35,7 @@ def view_of(vocabulary: Vocabulary, training: TrainingSet, scorers: Sequence[Sco
     )
 
 
-def linear_scorer(fit: LinearFit, training: TrainingSet) -> LinearScorer:
+def linear_scorer(fit: Fit, training: TrainingSet) -> LinearScorer:
     """The intercept is left to the model."""
     features, classes = fit.representation, len(fit.intercept)
     terms, width = len(features.weights), features.blocks if features.power else 0
@@ -57,9 +57,9 @@ def linear_scorer(fit: LinearFit, training: TrainingSet) -> LinearScorer:
     return LinearScorer(features.scheme.local_rule(), features.mean_length, features.power, *tables)
 
 
-def as_linear(fit: LinearFit | LearnerFit) -> LinearFit | None:
+def as_linear(fit: Fit) -> Fit | None:
     """The fit as weights, if it has any. Weights outlive the classifier's code and version."""
-    if isinstance(fit, LinearFit):
+    if not fit.learners:
         return fit
     rows, intercepts = [], []
     for learner in fit.learners:
@@ -71,7 +71,7 @@ def as_linear(fit: LinearFit | LearnerFit) -> LinearFit | None:
         )
         rows.append(coef.astype(np.float32))
         intercepts.append(intercept)
-    return LinearFit(fit.representation, np.concatenate(rows), np.concatenate(intercepts))
+    return Fit(fit.representation, np.concatenate(rows), np.concatenate(intercepts))
 
 
 def _linear_form(learner: Any) -> tuple[Array, Array] | None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tclf.base.arrays import Array, Matrix
 from tclf.features.matrices import csr, submatrix
-from tclf.learning.fitted import LearnerFit
+from tclf.learning.fit import Fit
 from tclf.runtime.local import BLIND_TO_OTHER_TERMS
 from tclf.runtime.terms import TermCounts
 
@@ -17,10 +17,10 @@ _OMISSION_CELLS = 1 << 20
 class LearnerScorer:
     """Any other classifier, asked exactly as a comparison asks it."""
 
-    fit: LearnerFit
+    fit: Fit
 
     def add_scores(self, counts: TermCounts, out: Array) -> None:
-        scores = self.fit.scores(self._matrix(counts))
+        scores = self.fit.ask_learners(self._matrix(counts))
         # The last digits of a matrix product depend on the size of the batch, so they are dropped.
         rounded, best = scores.astype(np.float32), scores.argmax(1)
         tied = np.flatnonzero(rounded.argmax(1) != best)
@@ -52,7 +52,7 @@ class LearnerScorer:
         """Found by scoring a text, which a classifier that is not whole will fail to do."""
         terms = np.arange(len(self.fit.representation.weights), dtype=np.int32)[:1]
         counts = TermCounts(np.array([0, len(terms)]), terms, np.ones(len(terms), np.float32))
-        return self.fit.scores(self._matrix(counts)).shape[1]
+        return self.fit.ask_learners(self._matrix(counts)).shape[1]
 
     def needed(self) -> Array:
         features = self.fit.representation
@@ -70,5 +70,5 @@ class LearnerScorer:
         return LearnerScorer(replace(self.fit, representation=features))
 
     def _lead(self, counts: Matrix, number: int) -> Array:
-        scores = self.fit.scores(counts)
+        scores = self.fit.ask_learners(counts)
         return scores[:, number] - (0 if self.fit.separately else scores.mean(1))

@@ -82,7 +82,7 @@ class _PluginLoader(Loader):
     def _learner_scorer(self, stored: Stored, terms: int) -> Any:
         from tclf.features.representation import Representation
         from tclf.features.weighting import Weighting
-        from tclf.learning.fitted import LearnerFit
+        from tclf.learning.fit import Fit
         from tclf.model.learner_scorer import LearnerScorer
 
         scheme, numbers, classes = (
@@ -106,7 +106,7 @@ class _PluginLoader(Loader):
         learners, separately = self._unpack(stored["learners"]), bool(stored["separately"])
         whole = len(learners) == (len(classes) if separately else 1)
         require(whole and all(hasattr(one, "fit") for one in learners), "a classifier is missing")
-        scorer = LearnerScorer(LearnerFit(features, learners, separately))
+        scorer = LearnerScorer(Fit(features, learners=learners, separately=separately))
         require(scorer.classes_scored() == len(classes), "a classifier has other classes")
         return scorer
 

@@ -51,7 +51,8 @@ def _values(component: Any, trained_on: Case, case: Case | None = None) -> Array
         selector = clone(component)
         if isinstance(selector, SchemeSelector):
             selector.scheme.positive = None
-        return _training(trained_on).rank(selector, Weighting()).scores
+        scores, _ = _training(trained_on).rank(selector, Weighting())
+        return scores
     weights = _dense(_fitted(component, trained_on).transform((case or trained_on).counts()))
     if not np.isfinite(weights).all():
         raise Fault("transform gave NaN or infinity")

@@ -14,18 +14,15 @@ from tclf.base.labels import Labels
 from tclf.corpus.texts import Texts
 from tclf.features.preparation import Preparation, Terms
 from tclf.learning.decision import decide, learn_decision, margins, untuned_decision
-from tclf.learning.fitted import FitResult
 from tclf.learning.setup import Setup
 from tclf.runtime.judging import Decision
 from tclf.validation import budget
 from tclf.validation.held_out import HeldOut
+from tclf.validation.methods import Method, Scoring
 from tclf.validation.runner import Runner, Work, in_turn
 from tclf.validation.splitter import Splitter
-from tclf.validation.store import Store
-from tclf.validation.tasks import Fold, Task, Workload, plan_tasks
-
-Parts = dict[tuple[Setup, int], HeldOut]
-"""Results by setup and split."""
+from tclf.validation.store import Parts, Store
+from tclf.validation.tasks import Fold, Task, Workload, task_groups
 
 
 def cross_validate(
@@ -34,18 +31,21 @@ def cross_validate(
     splitter: Splitter,
     runner: Runner,
     *,
+    metric: str = "macro-f1",
+    learn_thresholds: bool = True,
+    rough: bool = False,
+    keep_scores: bool = False,
     prepared: dict[Preparation, Any] | None = None,
     store: Store | None = None,
     advance: Callable[[int], None] = lambda fits: None,
-    **options: Any,
 ) -> dict[Setup, HeldOut]:
     """Each setup's results on the splitter's trials. One setup's fault spares the rest.
 
+    `Workload` and `Task` explain the first four options.
     `prepared` keeps what each preparation made of the texts, for a caller that needs it again.
     `store` has the results of earlier runs, and gets these. `advance` is told of finished fits.
-    `options` are those of `Workload`, such as `keep_scores`.
     """
-    parts: Parts = store.load(setups, splitter) if store else {}
+    parts: Parts = store.load() if store else {}
     advance(len(parts))
     by_preparation: dict[Preparation, list[Setup]] = defaultdict(list)
     for setup in setups:
@@ -54,7 +54,8 @@ def cross_validate(
     def work() -> Work:
         """Lazily, so that few preparations are in memory at once."""
         for preparation, same in by_preparation.items():
-            if not (tasks := _plan(same, splitter, parts)):
+            tasks = _plan(same, splitter, parts, rough, keep_scores)
+            if not tasks and prepared is None:
                 continue
             if isinstance(preparation, Terms):
                 budget.check_counting(texts, preparation.tokenizer)
@@ -65,15 +66,31 @@ def cross_validate(
             except InputError as error:  # The other preparations may still work.
                 parts.update({(setup, 0): HeldOut.of_error(error) for setup in same})
                 continue
-            yield runner.admit(Workload(kept[preparation], splitter, **options), tasks), tasks
+            if tasks:
+                workload = Workload(kept[preparation], splitter, metric, learn_thresholds)
+                yield runner.admit(workload, tasks), tasks
+                del workload
 
     for task, results in runner.run(_run_task, work()):
         new = _by_place(task, [_charged(held, task, splitter) for held in results])
         if store:
-            store.save(new, splitter)
+            store.save(new)
         parts.update(new)
         advance(len(new))
     return _joined(setups, splitter, parts)
+
+
+def cross_validate_procedure(
+    fit: Callable[[Array, Splitter], Scoring], splitter: Splitter
+) -> HeldOut:
+    """The scores of a whole way to train, which has its own thresholds and uses the cores itself.
+
+    It is given row numbers to learn from and to score, and holds whatever they stand for.
+    """
+    setup = Setup(Method(fit, own_thresholds=True))
+    rows = {setup.preparation: np.arange(len(splitter.labels))}
+    held = cross_validate([setup], Texts([]), splitter, Runner(1), prepared=rows, keep_scores=True)
+    return held[setup]
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,15 +123,16 @@ def settle(fold: Fold, setups: Sequence[Setup]) -> dict[Setup, Settled | HeldOut
             settled[setup] = _inner_fault(held)
             continue
         began, truth = work_clock(), fold.inner.splitter.trials.truth
-        scores = held.scores[:, _class_numbers(fold)]
+        scores = held.scores[:, fold.classes]
         decision = learn_decision(scores, truth.renumbered(fold.truth.names))
         seconds = choice.seconds + _seconds(fold, [held]) + work_clock() - began
         settled[setup] = replace(choice, decision=decision, seconds=seconds)
     return settled
 
 
-def _plan(setups: Sequence[Setup], splitter: Splitter, done: Parts) -> list[Task]:
-    of_counts = isinstance(setups[0].preparation, Terms)
+def _plan(
+    setups: Sequence[Setup], splitter: Splitter, done: Parts, rough: bool, keep_scores: bool
+) -> list[Task]:
     tasks: list[Task] = []
     for split in range(len(splitter.splits)):
         waiting = [
@@ -122,7 +140,7 @@ def _plan(setups: Sequence[Setup], splitter: Splitter, done: Parts) -> list[Task
             for setup in setups
             if (setup, split) not in done and _stand_in(setup, splitter, split) == split
         ]
-        tasks += plan_tasks(split, waiting, of_counts)
+        tasks += [Task(split, group, rough, keep_scores) for group in task_groups(waiting)]
     return tasks
 
 
@@ -141,7 +159,8 @@ def _joined(setups: Sequence[Setup], splitter: Splitter, parts: Parts) -> dict[S
     for setup in setups:
         splits = range(len(splitter.splits))
         places = [(setup, _stand_in(setup, splitter, split)) for split in splits]
-        joined[setup] = HeldOut.joined([parts[place] for place in places if place in parts])
+        held = HeldOut.joined([parts[place] for place in places if place in parts])
+        joined[setup] = replace(held, trials=splitter.trials) if splitter.splits else held
         for place in places:  # Kept scores can be large.
             parts.pop(place, None)
     return joined
@@ -174,50 +193,45 @@ def _run_task(workload: Workload, task: Task) -> list[HeldOut]:
             results[setup] = choice
         else:
             chosen[choice.variant] = setup, choice
-    for variant, outcome in fold.fit(list(chosen), workload.rough):
+    for variant, held in fold.fit(list(chosen), task.rough):
         setup, choice = chosen[variant]
-        if isinstance(outcome, BaseException):
-            results[setup] = HeldOut.of_error(outcome)
-        else:
-            results[setup] = _held_out(fold, choice, outcome, workload.keep_scores)
+        results[setup] = _decided(held, fold, choice, task.keep_scores)
     return [results[setup] for setup in task.setups]
 
 
-def _held_out(fold: Fold, choice: Settled, outcome: FitResult, keep_scores: bool) -> HeldOut:
-    assert outcome.scores is not None
+def _decided(held: HeldOut, fold: Fold, choice: Settled, keep_scores: bool) -> HeldOut:
+    """With the answers that its scores give, in the whole corpus's numbering of classes."""
+    if held.scores is None:
+        return held
     names, scores = fold.workload.splitter.labels.names, None
     if keep_scores:
-        scores = np.full((len(outcome.scores), len(names)), -np.inf, np.float32)
-        scores[:, _class_numbers(fold)] = outcome.scores
-    return HeldOut(
-        reason="; ".join(filter(None, [outcome.note, choice.remark])) or None,
-        predicted=Labels(fold.truth.names, decide(choice.decision, outcome.scores)).renumbered(
-            names
-        ),
-        margins=margins(outcome.scores),
+        scores = np.full((len(held.scores), len(names)), -np.inf, np.float32)
+        scores[:, fold.classes] = held.scores
+    predicted = Labels(fold.truth.names, decide(choice.decision, held.scores))
+    return replace(
+        held,
+        reason="; ".join(filter(None, [held.reason, choice.remark])) or None,
+        predicted=predicted.renumbered(names),
+        margins=margins(held.scores),
         scores=scores,
-        terms=outcome.terms,
-        fit_seconds=outcome.seconds + choice.seconds,
-        predict_seconds=outcome.predict_seconds,
+        fit_seconds=(held.fit_seconds or 0) + choice.seconds,
         tuned=(choice.variant.tuned,) if choice.variant.tuned else (),
     )
 
 
-def _class_numbers(fold: Fold) -> Array:
-    """The number that each of the training part's classes has in the whole corpus."""
-    return np.flatnonzero(fold.workload.splitter.labels.take(fold.train).sizes)
-
-
-def _validate_inside(fold: Fold, setups: list[Setup], **options: bool) -> dict[Setup, HeldOut]:
+def _validate_inside(
+    fold: Fold, setups: list[Setup], rough: bool, keep_scores: bool
+) -> dict[Setup, HeldOut]:
     """Cross-validation of the training rows, on this thread. Empty if they cannot be divided."""
     if not setups or not fold.inner.splitter.splits:
         return {}
     # The training rows are a draw already.
     whole = {replace(setup, train_size=None): setup for setup in setups}
-    workload, parts = replace(fold.inner, **options), {}  # type: ignore[arg-type]
-    for task, results in in_turn(_run_task, workload, _plan(list(whole), workload.splitter, {})):
+    tasks = _plan(list(whole), fold.inner.splitter, {}, rough, keep_scores)
+    parts: Parts = {}
+    for task, results in in_turn(_run_task, fold.inner, tasks):
         parts.update(_by_place(task, results))
-    joined = _joined(list(whole), workload.splitter, parts)
+    joined = _joined(list(whole), fold.inner.splitter, parts)
     return {whole[setup]: held for setup, held in joined.items()}
 
 

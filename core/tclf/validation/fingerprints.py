@@ -1,6 +1,7 @@
 """Naming a stored result by everything that it depends on, so that a stale one is never found."""
 
 import sys
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -18,31 +19,32 @@ def library_versions() -> dict[str, str]:
     return {"python": sys.version.split()[0]} | {name: version(name) for name in LIBRARIES}
 
 
-class Fingerprints:
-    """Reads each file once, so make a new one for each run."""
+def fingerprints(setups: Iterable[Setup]) -> dict[Setup, str]:
+    """Without the setups that have an object of the user's own, whose code cannot be traced."""
+    of_file = cache(hash_source)
 
-    def __init__(self) -> None:
-        self._of_file = cache(hash_source)
-        self._of_spec = cache(self._hash_spec)
+    @cache
+    def of_spec(spec: Spec) -> str:
+        params = sorted(spec.component.get_params(deep=True).items())
+        return digest([(entry.name, code_hash(entry, of_file)) for entry in spec.entries], params)
 
-    def of(self, setup: Setup) -> str | None:
-        """None for a setup with an object of the user's own, whose code cannot be traced."""
-        if not all(spec.entries for spec in setup.specs.values()):
-            return None
+    def of_setup(setup: Setup) -> str:
         return digest(
             library_versions(),
-            self._of_file(Path(__file__)),  # The whole engine.
-            type(setup.classifier).__name__,
-            *map(self._of_spec, setup.specs.values()),
+            of_file(Path(__file__)),  # The whole engine.
+            {role: of_spec(spec) for role, spec in setup.specs.items()},
             setup.preparation.settings(),
             (setup.cut.features, setup.cut.threshold, setup.cut.normalise_first),
             setup.train_size,
             [variant.tuned for variant in setup.variants or [setup]],
         )
 
-    def of_code(self, entry: Entry) -> str:
-        return digest(entry.provider.version, *sorted(map(self._of_file, source_files(entry))))
+    return {setup: of_setup(setup) for setup in setups if _is_traceable(setup)}
 
-    def _hash_spec(self, spec: Spec) -> str:
-        params = sorted(spec.component.get_params(deep=True).items())
-        return digest([(entry.name, self.of_code(entry)) for entry in spec.entries], params)
+
+def code_hash(entry: Entry, of_file: Callable[[Path], str] = hash_source) -> str:
+    return digest(entry.provider.version, *sorted(map(of_file, source_files(entry))))
+
+
+def _is_traceable(setup: Setup) -> bool:
+    return bool(setup.specs) and all(spec.entries for spec in setup.specs.values())

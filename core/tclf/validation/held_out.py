@@ -10,13 +10,14 @@ import numpy as np
 from tclf.base.arrays import Array
 from tclf.base.errors import Unsuitable, describe
 from tclf.base.labels import Labels
+from tclf.validation.trials import Trials
 
 Status = Literal["ok", "skipped", "failed"]
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """Of one split or, joined, of all: its arrays then line up with `Trials`."""
+    """Of one split or, joined, of all: its arrays then line up with its `trials`."""
 
     status: Status = "ok"
     reason: str | None = None
@@ -31,6 +32,7 @@ class HeldOut:
     predict_seconds: float | None = None
     tuned: tuple[Mapping[str, Any], ...] = ()
     """The settings that tuning chose in each split."""
+    trials: Trials | None = None
 
     @classmethod
     def of_error(cls, error: BaseException) -> "HeldOut":

@@ -3,9 +3,8 @@
 import json
 import logging
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,50 +14,56 @@ from scipy import sparse
 from tclf.base.code import digest
 from tclf.base.errors import InputError
 from tclf.base.labels import Labels
+from tclf.corpus.corpus import Corpus
+from tclf.corpus.texts import Texts
 from tclf.learning.setup import Setup
-from tclf.validation.fingerprints import Fingerprints
+from tclf.validation.fingerprints import fingerprints
 from tclf.validation.held_out import HeldOut
 from tclf.validation.splitter import Splitter
 
-_SCHEMA = "CREATE TABLE IF NOT EXISTS parts (key PRIMARY KEY, facts, classes, starts, margins)"
+Parts = dict[tuple[Setup, int], HeldOut]
+"""Results by setup and split."""
+_COLUMNS = "facts, classes, starts, margins, scores"
+_SCHEMA = f"CREATE TABLE IF NOT EXISTS fits (key PRIMARY KEY, {_COLUMNS})"
 
 
 class Store:
-    """Results by setup and split. Each batch is one SQLite transaction: whole, or not there."""
+    """The results of one cross-validation. Each batch is one transaction: whole, or not there."""
 
-    def __init__(self, folder: Path, fingerprints: Fingerprints, *context: Any) -> None:
-        """`context` is what results depend on besides the setup and the splitter."""
+    def __init__(
+        self, folder: Path, setups: Sequence[Setup], texts: Texts, splitter: Splitter, *options: Any
+    ) -> None:
+        """`options` are whatever else the results depend on. Plugins' code is read now."""
         self._path = folder / ".tclf" / "cells.sqlite"
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        self._context = digest(*context)
-        self._of_setup = cache(fingerprints.of)
-        self._of_splits = cache(_split_digests)
+        self._classes, self._wanted = splitter.labels.names, len(setups) * len(splitter.splits)
+        shared = digest(Corpus("", texts, splitter.labels).fingerprint, *options)
+        splits = _split_digests(splitter)
+        self._keys = {
+            (setup, number): digest(shared, own, split)
+            for setup, own in fingerprints(setups).items()
+            for number, split in enumerate(splits)
+        }
 
-    def load(self, setups: Sequence[Setup], splitter: Splitter) -> dict[tuple[Setup, int], HeldOut]:
-        query = "SELECT facts, classes, starts, margins FROM parts WHERE key = ?"
-        places = [(setup, split) for setup in setups for split in range(len(splitter.splits))]
-        found = {}
+    def load(self) -> Parts:
+        query, found = f"SELECT {_COLUMNS} FROM fits WHERE key = ?", {}
         with self._transaction() as database:
-            for place in places:
-                if row := database.execute(query, [self._key(*place, splitter)]).fetchone():
-                    found[place] = _unpack(splitter.labels.names, *row)
+            for place, key in self._keys.items():
+                if row := database.execute(query, [key]).fetchone():
+                    found[place] = _unpack(self._classes, *row)
         if found:
-            logging.getLogger("tclf").info(f"Reusing {len(found)} of {len(places)} stored fits.")
+            logging.getLogger("tclf").info(f"Reusing {len(found)} of {self._wanted} stored fits.")
         return found
 
-    def save(self, parts: Mapping[tuple[Setup, int], HeldOut], splitter: Splitter) -> None:
+    def save(self, parts: Parts) -> None:
         """Only successes are kept, so a failure is tried again."""
         rows = [
-            (key, *_pack(held))
+            (self._keys[place], *_pack(held))
             for place, held in parts.items()
-            if held.status == "ok" and (key := self._key(*place, splitter))
+            if held.status == "ok" and place in self._keys
         ]
         with self._transaction() as database:
-            database.executemany("INSERT OR REPLACE INTO parts VALUES (?, ?, ?, ?, ?)", rows)
-
-    def _key(self, setup: Setup, split: int, splitter: Splitter) -> str | None:
-        own = self._of_setup(setup)
-        return own and digest(self._context, own, self._of_splits(splitter)[split])
+            database.executemany("INSERT OR REPLACE INTO fits VALUES (?, ?, ?, ?, ?, ?)", rows)
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -92,17 +97,24 @@ def _split_digests(splitter: Splitter) -> list[str]:
     return [digest(rule, at, split.train, split.test) for at, split in enumerate(splitter.splits)]
 
 
-def _pack(held: HeldOut) -> tuple[str, bytes, bytes, bytes]:
+def _pack(held: HeldOut) -> tuple[str, bytes, bytes, bytes, bytes]:
     assert held.predicted is not None and held.margins is not None
     predicted: Any = held.predicted.values
     facts = [held.reason, held.terms, held.fit_seconds, held.predict_seconds, held.tuned]
     arrays = (predicted.indices, predicted.indptr) if predicted.ndim == 2 else (predicted, [])
     classes, starts = (np.asarray(array, "<i4").tobytes() for array in arrays)
-    return json.dumps(facts, default=str), classes, starts, held.margins.astype("<f4").tobytes()
+    margins = held.margins.astype("<f4").tobytes()
+    scores = b"" if held.scores is None else held.scores.astype("<f4").tobytes()
+    return json.dumps(facts, default=str), classes, starts, margins, scores
 
 
 def _unpack(
-    names: tuple[Any, ...], facts: str, classes: bytes, starts: bytes, margins: bytes
+    names: tuple[Any, ...],
+    facts: str,
+    classes: bytes,
+    starts: bytes,
+    margins: bytes,
+    scores: bytes,
 ) -> HeldOut:
     reason, terms, fit_seconds, predict_seconds, tuned = json.loads(facts)
     values = np.frombuffer(classes, "<i4")
@@ -114,6 +126,7 @@ def _unpack(
         reason=reason,
         predicted=Labels(names, values),
         margins=np.frombuffer(margins, "<f4"),
+        scores=np.frombuffer(scores, "<f4").reshape(-1, len(names)) if scores else None,
         terms=terms,
         fit_seconds=fit_seconds,
         predict_seconds=predict_seconds,

@@ -6,16 +6,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from tclf.base.arrays import Array
 from tclf.base.clock import work_clock
 from tclf.base.errors import PLUGIN_FAULTS
 from tclf.base.labels import Labels
 from tclf.base.memo import Memo
-from tclf.features.preparation import Counts
+from tclf.features.preparation import Counts, Terms
 from tclf.features.training import TrainingSet
-from tclf.learning.batch import Results, batches, fit_setups
-from tclf.learning.fitted import FitResult
+from tclf.learning.batch import batches, fit_setups
+from tclf.learning.fit import Fit
 from tclf.learning.setup import Setup
+from tclf.validation.held_out import HeldOut
 from tclf.validation.splitter import INNER_FOLDS, Splitter
 
 
@@ -28,9 +31,6 @@ class Workload:
     splitter: Splitter
     metric: str = "macro-f1"
     """What tuning chooses by."""
-    keep_scores: bool = False
-    rough: bool = False
-    """Whether fits may stop early, because they only rank candidates or are blended."""
     learn_thresholds: bool = True
     """For multi-label data. Otherwise a score above 0 means yes."""
     threads: int = 1
@@ -73,18 +73,24 @@ class Fold:
             self._held_out = None if test is None else inputs[test]
 
     @cached_property
+    def classes(self) -> Array:
+        """The number that each class of the training rows has in the whole corpus."""
+        return np.flatnonzero(self.workload.splitter.labels.take(self.train).sizes)
+
+    @cached_property
     def inner(self) -> Workload:
         """The training rows divided again, for the choices that are made inside them."""
         splitter = self.workload.splitter.within(self.train)
         return replace(self.workload, splitter=splitter, learn_thresholds=False)
 
-    def fit(self, setups: Sequence[Setup], rough: bool = False) -> Results:
-        """Each setup with its scores for the test rows, or with what it raised, in any order."""
-        if self.training is not None:
-            return fit_setups(self.training, setups, self._held_out, rough=rough)
-        return ((setup, self._fit_method(setup)) for setup in setups)
+    def fit(self, setups: Sequence[Setup], rough: bool) -> Iterator[tuple[Setup, HeldOut]]:
+        """Each setup with its fault, or with its scores for `classes`, in any order."""
+        if self.training is None:
+            return ((setup, self._fit_method(setup)) for setup in setups)
+        fits = fit_setups(self.training, setups, self._held_out, rough=rough)
+        return ((setup, _scores_of(fit)) for setup, fit in fits)
 
-    def _fit_method(self, setup: Setup) -> FitResult | BaseException:
+    def _fit_method(self, setup: Setup) -> HeldOut:
         splitter = replace(self.workload.splitter.take(self.train), labels=self.truth)
         try:
             began = work_clock()
@@ -92,8 +98,21 @@ class Fold:
             fitted = work_clock()
             scores = scoring(self._held_out)
         except PLUGIN_FAULTS as error:
-            return error
-        return FitResult(None, scores, None, fitted - began, work_clock() - fitted)
+            return HeldOut.of_error(error)
+        ended = work_clock()
+        return HeldOut(scores=scores, fit_seconds=fitted - began, predict_seconds=ended - fitted)
+
+
+def _scores_of(fit: Fit | BaseException) -> HeldOut:
+    if isinstance(fit, BaseException):
+        return HeldOut.of_error(fit)
+    return HeldOut(
+        reason=fit.note,
+        scores=fit.scores,
+        terms=fit.terms,
+        fit_seconds=fit.seconds,
+        predict_seconds=fit.predict_seconds,
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,21 +121,23 @@ class Task:
 
     split: int
     setups: list[Setup]
+    rough: bool
+    """Whether fits may stop early, because they only rank candidates or are blended."""
+    keep_scores: bool
 
     @property
     def threaded(self) -> bool:
         return self.setups[0].threaded
 
 
-def plan_tasks(split: int, setups: Sequence[Setup], of_counts: bool) -> Iterator[Task]:
+def task_groups(setups: Sequence[Setup]) -> Iterator[list[Setup]]:
+    """Setups of one preparation, with those together that can share their work."""
     by_size: dict[int | None, list[Setup]] = defaultdict(list)
     for setup in setups:
         by_size[setup.train_size].append(setup)
     for same in by_size.values():
-        if of_counts:
-            quick = [setup for setup in same if setup.threaded]
-            slow = [setup for setup in same if not setup.threaded]
-            together = batches(quick) + batches(slow, size=1)
+        if isinstance(same[0].preparation, Terms):
+            yield from batches([setup for setup in same if setup.threaded])
+            yield from batches([setup for setup in same if not setup.threaded], size=1)
         else:
-            together = [[setup] for setup in same]
-        yield from (Task(split, batch) for batch in together)
+            yield from ([setup] for setup in same)

@@ -1,8 +1,9 @@
 """`--auto`: score many setups on held-out texts, blend the best, and refit those on all texts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -23,6 +24,7 @@ from tclf.validation.held_out import HeldOut
 from tclf.validation.methods import Method, Scoring
 from tclf.validation.runner import Runner
 from tclf.validation.splitter import Splitter
+from tclf.validation.store import Store
 from tclf.workflows.blending import Blend, Stack
 from tclf.workflows.candidates import candidates
 from tclf.workflows.experiment import Experiment
@@ -96,11 +98,14 @@ class Search:
 class Searcher:
     """Without a time limit the clock decides nothing, and equal inputs give equal models."""
 
-    experiment: Experiment
     schemes: Sequence[Spec]
-    runner: Runner
+    """Those that join the usual candidates."""
+    stop_words: Sequence[str]
     lean_to: str | None
     """The metric that the classes' biases serve, if any."""
+    runner: Runner
+    seconds: float | None = None
+    checkpoint: Path | None = None
     advance: Callable[[int], None] = lambda fits: None
 
     def __call__(self, texts: Texts, splitter: Splitter) -> Search:
@@ -108,13 +113,13 @@ class Searcher:
             raise InputError(
                 "--auto needs at least two different texts or groups, to hold one out."
             )
-        offered = candidates(texts, splitter.labels, self.experiment.stop_words, self.schemes)
+        offered = candidates(texts, splitter.labels, self.stop_words, self.schemes)
         prepared: dict[Preparation, Any] = {}
         validate = partial(self.validate, texts, prepared)
-        if (seconds := self.experiment.time) is None:
+        if self.seconds is None:
             held = validate([setup for _, setups in offered for setup in setups], splitter)
         else:
-            held, splitter = _within_time(seconds, offered, splitter, self.runner, validate)
+            held, splitter = _within_time(self.seconds, offered, splitter, self.runner, validate)
         usable = [
             setup
             for setup, one in held.items()
@@ -135,9 +140,20 @@ class Searcher:
         splitter: Splitter,
     ) -> dict[Setup, HeldOut]:
         """Each candidate's held-out scores."""
-        options: dict[str, Any] = {"keep_scores": True, "rough": True, "learn_thresholds": False}
+        store = None
+        if self.checkpoint:
+            store = Store(self.checkpoint, setups, texts, splitter, "candidates")
         held = cross_validate(
-            setups, texts, splitter, self.runner, prepared=prepared, advance=self.advance, **options
+            setups,
+            texts,
+            splitter,
+            self.runner,
+            learn_thresholds=False,
+            rough=True,
+            keep_scores=True,
+            prepared=prepared,
+            store=store,
+            advance=self.advance,
         )
         for setup, one in held.items():
             if one.status == "failed":
@@ -163,32 +179,20 @@ def plugin_schemes(registry: Registry, multilabel: bool) -> list[Spec]:
     ]
 
 
-@dataclass(frozen=True, eq=False)
-class AutoMethod(Method):
+def auto_setup(experiment: Experiment, registry: Registry, multilabel: bool) -> Setup:
     """The whole search as one row of a comparison. It sees the training rows alone."""
+    schemes = plugin_schemes(registry, multilabel)
+    searcher = Searcher(schemes, experiment.stop_words, experiment.metric, Runner(1))
 
-    experiment: Experiment
-    schemes: list[Spec]
-
-    threaded = True
-    own_thresholds = True
-
-    @classmethod
-    def of(cls, experiment: Experiment, registry: Registry, multilabel: bool) -> "AutoMethod":
-        # Only what the search reads, since the rest may hold objects that cannot be sent.
-        own = Experiment(stop_words=experiment.stop_words, metric=experiment.metric)
-        return cls(own, plugin_schemes(registry, multilabel))
-
-    def specs(self, registry: Registry) -> Mapping[str, Spec]:
-        """What its results depend on: the bundled plugins, the stop words and added schemes."""
-        stop_words = {"stop_words": self.experiment.stop_words or None}
-        words = choose("tokenizers", "word", registry, stop_words)
-        return {"words": words} | {f"candidate {spec.label}": spec for spec in self.schemes}
-
-    def fit(self, inputs: Array, splitter: Splitter) -> Scoring:
+    def fit(inputs: Array, splitter: Splitter) -> Scoring:
         inner = abridged(splitter.within(np.arange(len(inputs)), FOLDS))
-        search = Searcher(self.experiment, self.schemes, Runner(1), self.experiment.metric)
-        return search(Texts.of(inputs), inner).scoring(threads=1)
+        return searcher(Texts.of(inputs), inner).scoring(threads=1)
+
+    # What its results depend on: the bundled plugins, the stop words and the added schemes.
+    words = choose("tokenizers", "word", registry, {"stop_words": experiment.stop_words or None})
+    specs = {"words": words} | {f"candidate {spec.label}": spec for spec in schemes}
+    method = Method(fit, threaded=True, own_thresholds=True)
+    return Setup(method, axes={"scheme": "auto"}, specs=specs)
 
 
 def _within_time(

@@ -7,17 +7,13 @@ import numpy as np
 
 from tclf.base.arrays import Array
 from tclf.base.labels import Labels
-from tclf.corpus.texts import Texts
 from tclf.learning.decision import decide, learn_decision
-from tclf.learning.setup import Setup
 from tclf.runtime.judging import Decision, sigmoid
-from tclf.validation.cross_validation import cross_validate
+from tclf.validation.cross_validation import cross_validate_procedure
 from tclf.validation.held_out import HeldOut
-from tclf.validation.methods import Method, Scoring
+from tclf.validation.methods import Scoring
 from tclf.validation.metrics import score
-from tclf.validation.runner import Runner
 from tclf.validation.splitter import Splitter
-from tclf.validation.trials import Trials
 
 MOST_MEMBERS = 8
 LEAST_SHARE = 0.03
@@ -127,41 +123,28 @@ class Blend:
         return Blend(self.members, best[:count], best[count:] * stretch)
 
 
-def cross_validate_blend(relearn: Relearn, splitter: Splitter) -> tuple[HeldOut, Trials] | None:
+def cross_validate_blend(relearn: Relearn, splitter: Splitter) -> HeldOut | None:
     """Each held-out text as scored by a blend that was learned, members and all, without it.
 
     None if the splitter's trials are too few to divide again.
     """
-    positions = np.arange(len(splitter.trials.rows))
-    inner = splitter.take(splitter.trials.rows).within(positions)
+    rows, truth = splitter.trials.rows, splitter.trials.truth
+    inner = splitter.take(rows).within(np.arange(len(rows)))
     if not inner.splits:
         return None
-    setup, unread = Setup(_Blending(relearn, splitter.trials.truth)), Texts([])
-    prepared = {setup.preparation: positions}
-    held = cross_validate([setup], unread, inner, Runner(1), prepared=prepared, keep_scores=True)[
-        setup
-    ]
+
+    def fit(positions: Array, _: Splitter) -> Scoring:
+        scoring, decision = relearn(positions)
+        present = np.flatnonzero(truth.take(positions).sizes)
+        cuts = 0 if decision.thresholds is None else decision.thresholds
+        return lambda new: (scoring(new) - cuts)[:, present]
+
+    held = cross_validate_procedure(fit, inner)
     if held.predicted is None or held.scores is None:
         raise RuntimeError(f"Blending failed: {held.reason}")
     order = np.argsort(inner.trials.rows)
-    in_order = HeldOut(predicted=held.predicted.take(order), scores=held.scores[order])
-    return in_order, splitter.trials.take(inner.trials.rows[order])
-
-
-@dataclass(frozen=True, eq=False)
-class _Blending(Method):
-    """Its inputs are positions among the trials."""
-
-    relearn: Relearn
-    truth: Labels
-
-    own_thresholds = True
-
-    def fit(self, inputs: Array, splitter: Splitter) -> Scoring:
-        scoring, decision = self.relearn(inputs)
-        present = np.flatnonzero(self.truth.take(inputs).sizes)
-        cuts = 0 if decision.thresholds is None else decision.thresholds
-        return lambda new: (scoring(new) - cuts)[:, present]
+    trials = splitter.trials.take(inner.trials.rows[order])
+    return HeldOut(predicted=held.predicted.take(order), scores=held.scores[order], trials=trials)
 
 
 def _worth_keeping(weights: Array) -> Array:

@@ -17,7 +17,7 @@ from tclf.learning.setup import Setup
 from tclf.learning.tuning import at_edges
 from tclf.validation.cluster import open_runner
 from tclf.validation.cross_validation import cross_validate
-from tclf.validation.fingerprints import Fingerprints, library_versions
+from tclf.validation.fingerprints import code_hash, library_versions
 from tclf.validation.held_out import HeldOut
 from tclf.validation.store import Store
 from tclf.workflows.datasets import Dataset, check_label_maps
@@ -134,22 +134,23 @@ def _compare(
         mention_encoders(smallest, registry, "--encoders")
     entries = _entries(setups)
     providers = {entry.provider for entry in entries}
-    fingerprints = Fingerprints()
     loose = {entry.provider: entry for entry in entries if entry.provider.name != DISTRIBUTION}
-    code = {Path(one.name).name: fingerprints.of_code(entry) for one, entry in loose.items()}
+    code = {Path(one.name).name: code_hash(entry) for one, entry in loose.items()}
     fits = sum(len(grids[name]) * len(designs[name].splitter.splits) for name in designs)
+    stores = {
+        name: Store(out, grids[name], design.texts(), design.splitter, _tuned_by(experiment))
+        for name, design in designs.items()
+        if out
+    }
 
     def compare_on(name: str) -> CorpusResult:
-        design, store = designs[name], None
-        if out:
-            data = design.corpus.fingerprint, design.tested.fingerprint
-            store = Store(out, fingerprints, *data, _tuned_by(experiment))
+        design = designs[name]
         held = cross_validate(
             grids[name],
             design.texts(),
             design.splitter,
             runner,
-            store=store,
+            store=stores.get(name),
             advance=step.advance,
             metric=experiment.metric,
         )

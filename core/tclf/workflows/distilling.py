@@ -11,17 +11,16 @@ from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.texts import Texts
 from tclf.features.near_copies import near_copies
-from tclf.learning.setup import Setup
+from tclf.features.vectors import Vectors
 from tclf.learning.smoothing import neighbour_weights, smoothed
 from tclf.model.calibrating import learn_calibration
 from tclf.model.model import Model
-from tclf.validation.cross_validation import cross_validate
-from tclf.validation.methods import Method, Scoring
-from tclf.validation.runner import Runner
+from tclf.validation.cross_validation import cross_validate_procedure
+from tclf.validation.methods import Scoring
 from tclf.validation.splitter import Splitter
 from tclf.workflows.auto import FOLDS, Search, Searcher, abridged
 from tclf.workflows.fitting import Trained
-from tclf.workflows.meaning import Encoded, MeaningSearch
+from tclf.workflows.meaning import MeaningSearch
 
 ENOUGH_TESTED = 1000
 """The whole procedure is run again for each split, so only until this many texts are held out."""
@@ -40,21 +39,20 @@ def require_unlabelled(corpus: Corpus) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Distilling(Method):
-    """As a method, its inputs are positions in the corpus, and it sees only their labels."""
+class Distilling:
+    """A labelled corpus and a pool of unlabelled texts, each with the teacher's vectors."""
 
     corpus: Corpus
-    encoded: Encoded
+    preparation: Vectors
+    vectors: Array
     pool: Texts
     pool_vectors: Array
     pool_units: Array
     neighbours: Matrix
     searcher: Searcher
 
-    own_thresholds = True
-
     @classmethod
-    def of(cls, corpus: Corpus, encoded: Encoded, searcher: Searcher) -> "Distilling":
+    def of(cls, corpus: Corpus, preparation: Vectors, searcher: Searcher) -> "Distilling":
         """A copy of a labelled text could only repeat or contradict its label, so it is unused."""
         everything = Texts([*corpus.texts.chunks(), *corpus.unlabelled.texts.chunks()])
         firsts = near_copies(everything, replace(corpus, texts=everything).text_ids)[len(corpus) :]
@@ -65,15 +63,16 @@ class Distilling(Method):
                 "learn from. Add other texts, or leave it out."
             )
         pool = corpus.unlabelled.texts.where(is_new)
-        vectors = encoded.preparation.prepare(pool, searcher.runner.jobs)
-        if seconds := searcher.experiment.time:
-            share = replace(searcher.experiment, time=seconds / _SEARCHES)
-            searcher = replace(searcher, experiment=share)
+        vectors = preparation.prepare(corpus.texts, searcher.runner.jobs)
+        pool_vectors = preparation.prepare(pool, searcher.runner.jobs)
+        neighbours = neighbour_weights(pool_vectors)
+        if searcher.seconds:
+            searcher = replace(searcher, seconds=searcher.seconds / _SEARCHES)
         return cls(
-            corpus, encoded, pool, vectors, firsts[is_new], neighbour_weights(vectors), searcher
+            corpus, preparation, vectors, pool, pool_vectors, firsts[is_new], neighbours, searcher
         )
 
-    def train(self, splitter: Splitter) -> Trained:
+    def train(self, splitter: Splitter, every_split: bool) -> Trained:
         size, jobs = len(self.corpus), self.searcher.runner.jobs
         student = self._student(np.arange(size), splitter, abridged)
         model, taught = student.model(jobs), np.arange(size, size + len(self.pool))
@@ -81,15 +80,8 @@ class Distilling(Method):
         def refit(rows: Array) -> Model:
             return student.model(jobs, np.append(rows, taught))
 
-        members, candidates = student.members(), len(student.setups)
-        tested = (
-            splitter if self.searcher.experiment.precision else splitter.abridged(ENOUGH_TESTED)
-        )
-        setup = Setup(self)
-        prepared = {setup.preparation: np.arange(size)}
-        [held] = cross_validate(
-            [setup], Texts([]), tested, Runner(1), prepared=prepared, keep_scores=True
-        ).values()
+        tested = splitter if every_split else splitter.abridged(ENOUGH_TESTED)
+        held = cross_validate_procedure(self._rehearse, tested)
         if held.scores is None:
             raise InputError(
                 f"Distilling failed on a part of the labelled texts: {held.reason} Label more."
@@ -99,11 +91,12 @@ class Distilling(Method):
         scores = held.scores if thresholds is None else held.scores + thresholds
         model = replace(model, calibration=learn_calibration(scores, tested.trials.truth))
         held = replace(held, scores=scores)
-        return Trained(model, members, candidates, refit, held, tested.trials, len(self.pool))
+        return Trained(model, student.members(), len(student.setups), refit, held, len(self.pool))
 
-    def fit(self, inputs: Array, splitter: Splitter) -> Scoring:
-        inner = abridged(splitter.within(np.arange(len(inputs)), FOLDS))
-        student = self._student(inputs, inner, lambda folds: folds.abridged(ENOUGH_TO_REHEARSE))
+    def _rehearse(self, rows: Array, splitter: Splitter) -> Scoring:
+        """The whole procedure, with the labels of just these rows."""
+        inner = abridged(splitter.within(np.arange(len(rows)), FOLDS))
+        student = self._student(rows, inner, lambda folds: folds.abridged(ENOUGH_TO_REHEARSE))
         scoring = student.scoring(self.searcher.runner.jobs)
         return lambda new: scoring(self.corpus.texts.take(new))
 
@@ -122,7 +115,9 @@ class Distilling(Method):
         """The teacher's labels for the pool. It asks the encoder about every text."""
         from scipy.special import softmax
 
-        search = MeaningSearch.of(self.searcher, texts, splitter, self.encoded.take(rows))
+        search = MeaningSearch.of(
+            self.searcher, texts, splitter, self.preparation, self.vectors[rows]
+        )
         teacher = search.model(self.searcher.runner.jobs)
         scores = replace(teacher, meaning=None).scores(self.pool, self.searcher.runner.jobs)
         if teacher.meaning:

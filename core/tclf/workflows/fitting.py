@@ -18,13 +18,12 @@ from tclf.features.preparation import Counts, Preparation, Terms
 from tclf.features.training import TrainingSet
 from tclf.features.workers import thread_pool
 from tclf.learning.batch import fit_all
-from tclf.learning.fitted import LearnerFit, LinearFit
+from tclf.learning.fit import Fit
 from tclf.learning.setup import Setup
 from tclf.model.building import Scorer, as_linear, linear_scorer, view_of
 from tclf.model.learner_scorer import LearnerScorer
 from tclf.model.model import Model
 from tclf.validation.held_out import HeldOut
-from tclf.validation.trials import Trials
 
 NO_TERMS = "No term is left in the texts. Lower --min-df, or use fewer stop words."
 BYTES_PER_WEIGHT = 12
@@ -43,7 +42,6 @@ class Trained:
     """The same members, fitted to some of the rows."""
     held: HeldOut | None
     """With scores on the model's own scale. None if the corpus is too small to divide."""
-    trials: Trials | None
     taught: int = 0
     """How many unlabelled texts it also learned from, by a teacher's labels."""
 
@@ -100,21 +98,20 @@ def require_room(training: TrainingSet, setups: list[Setup]) -> None:
 def _scorer(training: TrainingSet, shares: Shares, rough: bool) -> tuple[Scorer, Array]:
     """With its intercept. Only a setup that is alone in a model may be other than linear."""
     try:
-        outcomes = fit_all(training, list(shares), keep=True, rough=rough)
+        fits = fit_all(training, list(shares), keep=True, rough=rough)
     except (InputError, Unsuitable, MemoryError):
         raise
     except PLUGIN_FAULTS as error:
         raise InputError(f"Training failed: {describe(error)}") from error
     parts = []
-    for outcome, share in zip(outcomes, shares.values(), strict=True):
-        assert outcome.fit is not None
-        if outcome.note and not rough:
-            logging.getLogger("tclf").warning("Note: %s.", outcome.note)
-        if (linear := as_linear(outcome.fit)) is None:
-            assert isinstance(outcome.fit, LearnerFit) and len(shares) == 1
-            return LearnerScorer(outcome.fit), np.zeros(len(training.classes))
+    for fit, share in zip(fits, shares.values(), strict=True):
+        if fit.note and not rough:
+            logging.getLogger("tclf").warning("Note: %s.", fit.note)
+        if (linear := as_linear(fit)) is None:
+            assert len(shares) == 1
+            return LearnerScorer(fit), np.zeros(len(training.classes))
         coef = linear.coef if share == 1 else np.float32(share) * linear.coef
-        parts.append(LinearFit(linear.representation, coef, share * linear.intercept.astype(float)))
+        parts.append(Fit(linear.representation, coef, share * linear.intercept.astype(float)))
     coef = reduce(np.add, (part.coef for part in parts))
     intercept = reduce(np.add, (part.intercept for part in parts))
     return linear_scorer(replace(parts[0], coef=coef, intercept=intercept), training), intercept

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,8 +15,7 @@ from tclf.base.registry import Registry
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.texts import Texts
 from tclf.features.encoding import facets_of
-from tclf.features.preparation import Preparation
-from tclf.features.specs import ANY_MODEL, ENCODERS_INSTALL, Spec, choose_many
+from tclf.features.specs import ANY_MODEL, ENCODERS_INSTALL, choose_many
 from tclf.features.vectors import Vectors
 from tclf.features.workers import thread_pool
 from tclf.learning.heads import anchor_rows
@@ -24,9 +24,8 @@ from tclf.model.calibrating import learn_calibration
 from tclf.model.model import Model
 from tclf.runtime.judging import Decision
 from tclf.runtime.meaning import PROBE, Head, Meaning
-from tclf.validation.methods import Scoring
+from tclf.validation.methods import Scoring, class_names, kernel_ridge
 from tclf.validation.splitter import Splitter
-from tclf.validation.vector_methods import ClassNames, KernelRidge
 from tclf.workflows.auto import Search, Searcher
 from tclf.workflows.cascade import Cascade
 
@@ -37,42 +36,11 @@ _FACET_NAMES = ("whole text", "opening")
 _WORD_BREAKS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 
-@dataclass(frozen=True, eq=False)
-class Encoded:
-    """A corpus as an encoder sees it."""
-
-    spec: Spec
-    preparation: Vectors
-    vectors: Array
-    names: dict[Any, Array]
-    """The vectors of each class's name."""
-
-    @classmethod
-    def of(cls, named: Any, registry: Registry, corpus: Corpus, jobs: int) -> "Encoded":
-        spec, *others = choose_many("encoders", named, registry)
-        if others:
-            raise InputError("A model has one encoder. To choose, use `tclf compare --encoders`.")
-        preparation, classes = Vectors.of(spec), corpus.labels.names
-        vectors = preparation.prepare(corpus.texts, jobs)
-        phrases = Texts.of([_WORD_BREAKS.sub(" ", str(name)).strip() for name in classes])
-        names = dict(zip(classes, preparation.prepare(phrases, jobs), strict=True))
-        return cls(spec, preparation, vectors, names)
-
-    @property
-    def name(self) -> str:
-        # An object's own label may hold its address, which would make equal models differ.
-        return self.spec.text or repr(self.spec.component)
-
-    def take(self, rows: Array) -> "Encoded":
-        return replace(self, vectors=self.vectors[rows])
-
-    def setups(self) -> list[Setup]:
-        facets = range(self.vectors.shape[1])
-        methods = {_facet_name(facet): KernelRidge(facet) for facet in facets}
-        return [
-            Setup(method, preparation=self.preparation, axes={"member": f"{self.name}, {part}"})
-            for part, method in (methods | {"class names": ClassNames(self.names)}).items()
-        ]
+def only_encoder(named: Any, registry: Registry) -> Vectors:
+    spec, *others = choose_many("encoders", named, registry)
+    if others:
+        raise InputError("A model has one encoder. To choose, use `tclf compare --encoders`.")
+    return Vectors.of(spec)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +48,8 @@ class MeaningSearch:
     """The heads' scores on the held-out texts of a search, and the cascade learned from them."""
 
     words: Search
-    encoded: Encoded
+    preparation: Vectors
+    vectors: Array
     setups: list[Setup]
     scores: Array
     cascade: Cascade
@@ -93,15 +62,18 @@ class MeaningSearch:
         searcher: Searcher,
         texts: Texts,
         splitter: Splitter,
-        encoded: Encoded,
+        preparation: Vectors,
+        vectors: Array,
         examples: Texts | None = None,
     ) -> "MeaningSearch":
-        words, setups = searcher(texts, splitter), encoded.setups()
-        prepared: dict[Preparation, Any] = {encoded.preparation: encoded.vectors}
-        held = searcher.validate(texts, prepared, setups, words.splitter)
+        setups = _head_setups(
+            preparation, vectors.shape[1], splitter.labels.names, searcher.runner.jobs
+        )
+        words = searcher(texts, splitter)
+        held = searcher.validate(texts, {preparation: vectors}, setups, words.splitter)
         scores = np.stack([np.asarray(one.scores) for one in held.values()])
         cascade = Cascade.learn(words.held_out(), scores, words.stack.labels, words.lean_to)
-        return cls(words, encoded, setups, scores, cascade, examples)
+        return cls(words, preparation, vectors, setups, scores, cascade, examples)
 
     @property
     def helps(self) -> bool:
@@ -119,7 +91,7 @@ class MeaningSearch:
         words, cascade = self.words.model(threads), self.cascade
         if not self.helps:
             return words
-        labels, encoder = self.words.splitter.labels, self.encoded.preparation.encoder
+        labels, encoder = self.words.splitter.labels, self.preparation.encoder
         stored = None
         if self.examples is not None:
             rows = anchor_rows(len(labels))
@@ -128,7 +100,7 @@ class MeaningSearch:
         # A draw of the corpus may lack some classes.
         known = [labels.names.index(name) for name in words.classes]
         meaning = Meaning(
-            self.encoded.name,
+            self.preparation.name,
             encoder,
             self._heads(known, threads, keep_first=stored is not None),
             cascade.words_share,
@@ -143,7 +115,7 @@ class MeaningSearch:
             meaning=meaning,
             decision=cascade.decision.among(known),
             calibration=learn_calibration(held_out, self.words.stack.labels),
-            entries=words.entries + self.encoded.spec.entries,
+            entries=words.entries + self.preparation.spec.entries,
         )
 
     def note(self) -> str:
@@ -165,7 +137,7 @@ class MeaningSearch:
         """Each with its share in its weights. Examples are found by the first."""
 
         def fit(number: int) -> Head:
-            head = self.setups[number].classifier.fit(self.encoded.vectors, self.words.splitter)
+            head = self.setups[number].classifier.fit(self.vectors, self.words.splitter)
             weights = self.cascade.head_shares[number] * head.weights[:, classes]
             return replace(head, weights=np.ascontiguousarray(weights, np.float16))
 
@@ -186,6 +158,19 @@ def mention_encoders(corpus: Corpus, registry: Registry, option: str) -> None:
         f"With so few labels, an encoder often adds several points. For English, try {option} "
         f"minilm, which {needs}."
     )
+
+
+def _head_setups(
+    preparation: Vectors, facets: int, classes: Sequence[Any], jobs: int
+) -> list[Setup]:
+    phrases = Texts.of([_WORD_BREAKS.sub(" ", str(name)).strip() for name in classes])
+    names = dict(zip(classes, preparation.prepare(phrases, jobs), strict=True))
+    methods = {_facet_name(facet): kernel_ridge(facet) for facet in range(facets)}
+    methods["class names"] = class_names(names)
+    return [
+        Setup(method, preparation=preparation, axes={"member": f"{preparation.name}, {part}"})
+        for part, method in methods.items()
+    ]
 
 
 def _facet_name(facet: int) -> str:

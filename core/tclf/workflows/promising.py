@@ -12,7 +12,6 @@ from tclf.model.model import Model
 from tclf.runtime.judging import OUT_OF_REACH
 from tclf.validation.coverage import GivenLabels
 from tclf.validation.held_out import HeldOut
-from tclf.validation.trials import Trials
 
 log = logging.getLogger("tclf")
 _TEXTS_AT_ONCE = 4096
@@ -21,11 +20,11 @@ _MOST_WRONG_LABELS = 0.3
 """More errors than this among the surest answers show a weak model, not careless labels."""
 
 
-def with_promise(model: Model, goal: float, held: HeldOut | None, trials: Trials | None) -> Model:
+def with_promise(model: Model, goal: float, held: HeldOut | None) -> Model:
     """If no threshold keeps the promise, the model answers nothing."""
-    if held is None or trials is None:
+    if held is None:
         raise InputError("--precision needs texts to hold out, and there are too few. Add data.")
-    given = _given_labels(model, held, trials)
+    given = _given_labels(model, held)
     cutoff = given.promising(goal)
     floor = given.error_floor()
     is_capped = floor is not None and (1 - goal) / 2 < floor < _MOST_WRONG_LABELS
@@ -47,8 +46,8 @@ def with_promise(model: Model, goal: float, held: HeldOut | None, trials: Trials
     )
 
 
-def _given_labels(model: Model, held: HeldOut, trials: Trials) -> GivenLabels:
-    assert held.scores is not None and held.predicted is not None
+def _given_labels(model: Model, held: HeldOut) -> GivenLabels:
+    assert held.scores is not None and held.predicted is not None and held.trials is not None
     chances = []
     for start in range(0, len(held.scores), _TEXTS_AT_ONCE):
         rows = np.arange(start, min(start + _TEXTS_AT_ONCE, len(held.scores)))
@@ -56,7 +55,7 @@ def _given_labels(model: Model, held: HeldOut, trials: Trials) -> GivenLabels:
         chances.append(table[held.predicted.take(rows).indicator.nonzero()])
     # A fold that trained on one class gives no probabilities.
     probabilities = np.nan_to_num(np.concatenate(chances))
-    return GivenLabels(trials.truth, held.predicted, probabilities, trials.units)
+    return GivenLabels(held.trials.truth, held.predicted, probabilities, held.trials.units)
 
 
 def _why_unmet(goal: float, given: GivenLabels) -> str:

@@ -12,9 +12,8 @@ from tclf.features.specs import Spec, choose_many
 from tclf.features.vectors import Vectors
 from tclf.learning.setup import RAW_TEXTS, Setup
 from tclf.learning.tuning import variants_of
-from tclf.validation.methods import Method, TextPipeline
-from tclf.validation.vector_methods import VectorClassifier
-from tclf.workflows.auto import AutoMethod
+from tclf.validation.methods import Method, on_texts, on_vectors
+from tclf.workflows.auto import auto_setup
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.grid import classifiers_of, term_setups
 
@@ -30,8 +29,7 @@ def build_setups(experiment: Experiment, registry: Registry, corpus: Corpus) -> 
         setups += encoder_setups(experiment, registry, classifiers)
     setups += [_pipeline_setup(spec, experiment) for spec in pipelines]
     if experiment.auto:
-        method = AutoMethod.of(experiment, registry, corpus.labels.multilabel)
-        setups.append(Setup(method, axes={"scheme": "auto"}, specs=method.specs(registry)))
+        setups.append(auto_setup(experiment, registry, corpus.labels.multilabel))
     if not experiment.train_sizes:
         return setups
     return [
@@ -52,7 +50,7 @@ def encoder_setups(
         vectors = Vectors.of(encoder)
         for classifier in classifiers:
             axes = {"scheme": encoder.label, "classifier": classifier.label}
-            setup = _tunable(VectorClassifier, vectors, classifier, experiment)
+            setup = _tunable(on_vectors, vectors, classifier, experiment)
             specs = {"encoder": encoder, "classifier": classifier}
             setups.append(replace(setup, axes=axes, specs=specs))
     return setups
@@ -73,7 +71,7 @@ def _pipeline_setup(spec: Spec, experiment: Experiment) -> Setup:
     steps = getattr(spec.component, "named_steps", None)
     is_unnamed = steps and spec.label.startswith("Pipeline(")
     return replace(
-        _tunable(TextPipeline, RAW_TEXTS, spec, experiment),
+        _tunable(on_texts, RAW_TEXTS, spec, experiment),
         axes={"scheme": "+".join(steps) if steps and is_unnamed else spec.label},
         specs={"classifier": spec},
     )

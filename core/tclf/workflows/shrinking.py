@@ -69,9 +69,7 @@ class Shrinker:
                     return self._with_cost(small.result(), split.test, before.result(), after, None)
         return model
 
-    def within(
-        self, megabytes: float, held: HeldOut | None, trials: Trials | None
-    ) -> tuple[Model, HeldOut | None]:
+    def within(self, megabytes: float, held: HeldOut | None) -> tuple[Model, HeldOut | None]:
         """The truest model that fits, and `held` as that model would have made it."""
         room = megabytes * MB - _ROOM_FOR_RECORDS
         may_fit = not self.model.linear or exact_bytes(self.model) < 2 * room
@@ -85,7 +83,7 @@ class Shrinker:
         with progress("Shrinking the model"):
             error = self._least_error(room)
             small = self._quantised(self.model, error)
-            if held is None or held.scores is None or trials is None:
+            if held is None or held.scores is None or (trials := held.trials) is None:
                 return small, held
             before, after = self._rehearsed(trials, error)
         gain, shift = _restoring(after, before)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ from tclf.validation.held_out import HeldOut
 from tclf.validation.runner import Runner
 from tclf.validation.significance import intervals
 from tclf.validation.splitter import Splitter
+from tclf.validation.store import Store
 from tclf.validation.tasks import Fold, Workload
 from tclf.validation.trials import Trials
 from tclf.workflows import auto
@@ -40,7 +42,7 @@ from tclf.workflows.distilling import Distilling, require_unlabelled
 from tclf.workflows.experiment import WAYS_TO_SPLIT, Experiment, declared_for
 from tclf.workflows.fitting import Trained, fit_model, require_room
 from tclf.workflows.grid import classifiers_of, term_setups
-from tclf.workflows.meaning import Encoded, MeaningSearch, mention_encoders
+from tclf.workflows.meaning import MeaningSearch, mention_encoders, only_encoder
 from tclf.workflows.promising import with_promise
 from tclf.workflows.shrinking import Shrinker
 
@@ -63,8 +65,9 @@ def train(
     test: Corpus | None = None,
     jobs: int | None = None,
     scheduler: Any = None,
+    checkpoint: Path | None = None,
 ) -> Model:
-    """`test` is only scored: nothing is learned from it."""
+    """`test` is only scored. Finished fits are stored in `checkpoint`, and taken from there."""
     check_settings(experiment)
     tested = None if test is None else Design.of(corpus, test, experiment)
     splitter = _splitter(corpus, experiment, tested)
@@ -80,11 +83,13 @@ def train(
         threadpool_limits(None if experiment.encoders else 1),
     ):
         procedure = _train_blend if experiment.auto else _train_one
-        trained = procedure(corpus, splitter, experiment, registry, runner, step.advance)
+        trained = procedure(
+            corpus, splitter, experiment, registry, runner, checkpoint, step.advance
+        )
         trained = _shrunk(trained, corpus, splitter, experiment, jobs)
     model, estimate = trained.model, None
     if experiment.precision:
-        model = with_promise(model, experiment.precision, trained.held, trained.trials)
+        model = with_promise(model, experiment.precision, trained.held)
     if tested is not None:
         for note in tested.notes:
             log.info(note)
@@ -93,9 +98,9 @@ def train(
         if trials.truth.multilabel:
             predicted = replace(predicted, values=predicted.indicator)
         estimate = _estimate(trials, predicted)
-    elif trained.held and trained.trials:
-        assert trained.held.predicted is not None
-        estimate = _estimate(trained.trials, trained.held.predicted)
+    elif held := trained.held:
+        assert held.trials is not None and held.predicted is not None
+        estimate = _estimate(held.trials, held.predicted)
     return replace(model, about=replace(model.about, estimate=estimate))
 
 
@@ -133,7 +138,7 @@ def _shrunk(
     shrinker = Shrinker(model, trained.refit, corpus.texts, splitter, jobs, trained.taught)
     if experiment.max_size is None:
         return replace(trained, model=shrinker.by_default())
-    model, held = shrinker.within(experiment.max_size, trained.held, trained.trials)
+    model, held = shrinker.within(experiment.max_size, trained.held)
     return replace(trained, model=model, held=held)
 
 
@@ -165,6 +170,7 @@ def _train_one(
     experiment: Experiment,
     registry: Registry,
     runner: Runner,
+    checkpoint: Path | None,
     advance: Callable[[int], None],
 ) -> Trained:
     classifiers = classifiers_of(experiment, registry, experiment.classifiers)
@@ -193,13 +199,17 @@ def _train_one(
     model = replace(fit(), decision=choice.decision)
     members = [_in_words(setup, chosen)]
     if not splitter.splits:
-        return Trained(model, members, 1, fit, None, None)
+        return Trained(model, members, 1, fit, None)
+    store = None
+    if checkpoint:
+        store = Store(checkpoint, [setup], corpus.texts, splitter, "scores", experiment.metric)
     [held] = cross_validate(
         [setup],
         corpus.texts,
         splitter,
         runner,
         prepared=prepared,
+        store=store,
         advance=advance,
         keep_scores=True,
         metric=experiment.metric,
@@ -207,7 +217,7 @@ def _train_one(
     if held.scores is None:
         raise _error(replace(held, reason=f"in a fold that calibrates the model, {held.reason}"))
     calibration = learn_calibration(held.scores, splitter.trials.truth)
-    return Trained(replace(model, calibration=calibration), members, 1, fit, held, splitter.trials)
+    return Trained(replace(model, calibration=calibration), members, 1, fit, held)
 
 
 def _train_blend(
@@ -216,21 +226,26 @@ def _train_blend(
     experiment: Experiment,
     registry: Registry,
     runner: Runner,
+    checkpoint: Path | None,
     advance: Callable[[int], None],
 ) -> Trained:
     lean_to = experiment.metric if "metric" in experiment.stated else None
     schemes = auto.plugin_schemes(registry, corpus.labels.multilabel)
-    searcher = auto.Searcher(experiment, schemes, runner, lean_to, advance)
+    searcher = auto.Searcher(
+        schemes, experiment.stop_words, lean_to, runner, experiment.time, checkpoint, advance
+    )
     if experiment.distill:
         require_unlabelled(corpus)
     log.info("Scoring candidates on held-out texts, to blend the best.")
     found: auto.Search | MeaningSearch
     if experiment.encoders:
-        encoded = Encoded.of(experiment.encoders, registry, corpus, runner.jobs)
+        encoder = only_encoder(experiment.encoders, registry)
         if experiment.distill:
-            return Distilling.of(corpus, encoded, searcher).train(splitter)
+            distilling = Distilling.of(corpus, encoder, searcher)
+            return distilling.train(splitter, every_split=bool(experiment.precision))
+        vectors = encoder.prepare(corpus.texts, runner.jobs)
         examples = corpus.texts if experiment.store_examples else None
-        found = MeaningSearch.of(searcher, corpus.texts, splitter, encoded, examples)
+        found = MeaningSearch.of(searcher, corpus.texts, splitter, encoder, vectors, examples)
         words = found.words
         log.info(found.note())
     else:
@@ -241,11 +256,11 @@ def _train_blend(
         if runner.jobs == 1:
             validated.result()
         model = found.model(runner.jobs)
-        held, trials = validated.result() or (None, None)
+        held = validated.result()
     if held and held.scores is not None and model.multilabel:  # They came less their thresholds.
         held = replace(held, scores=held.scores + model.decision.thresholds)
     refit = partial(words.model, runner.jobs)
-    return Trained(model, found.members(), len(words.setups), refit, held, trials)
+    return Trained(model, found.members(), len(words.setups), refit, held)
 
 
 def _error(held: HeldOut) -> Exception:

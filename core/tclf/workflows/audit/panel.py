@@ -19,10 +19,10 @@ from tclf.features.vectors import Vectors
 from tclf.learning.setup import Setup
 from tclf.validation.cross_validation import cross_validate
 from tclf.validation.held_out import HeldOut
+from tclf.validation.methods import kernel_ridge
 from tclf.validation.metrics import exact_matches
 from tclf.validation.runner import Runner
 from tclf.validation.splitter import Splitter
-from tclf.validation.vector_methods import KernelRidge
 from tclf.workflows.candidates import COUNTING_WORK, EXCERPT_BYTES, LEAST_TERMS, MOST_WEIGHTS
 from tclf.workflows.experiment import Experiment
 
@@ -75,7 +75,7 @@ class Panel:
                 spent += work
         if experiment.encoders:
             for encoder in choose_many("encoders", experiment.encoders, registry):
-                setups.append(Setup(KernelRidge(0), preparation=Vectors.of(encoder)))
+                setups.append(Setup(kernel_ridge(0), preparation=Vectors.of(encoder)))
         return cls(texts, setups, Runner(jobs))
 
     @property

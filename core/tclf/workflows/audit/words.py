@@ -6,7 +6,7 @@ from tclf.base.arrays import Array, Matrix
 from tclf.features.preparation import Counts
 from tclf.features.training import TrainingSet
 from tclf.learning.batch import fit_one
-from tclf.learning.fitted import LinearFit
+from tclf.learning.fit import Fit
 from tclf.workflows.audit.panel import Panel
 
 MOST_WORDS = 4
@@ -14,15 +14,13 @@ LEAST_SHARE = 0.2
 """A word is named if it counts for this much of what the leading one does."""
 
 
-def word_model(training: TrainingSet, panel: Panel) -> LinearFit:
+def word_model(training: TrainingSet, panel: Panel) -> Fit:
     """The panel's model of single words."""
-    fit = fit_one(training, panel.setups[0]).fit
-    assert isinstance(fit, LinearFit)
-    return fit
+    return fit_one(training, panel.setups[0])
 
 
 def words_for(
-    fit: LinearFit, training: TrainingSet, words: Counts, rows: Array, stances: Matrix
+    fit: Fit, training: TrainingSet, words: Counts, rows: Array, stances: Matrix
 ) -> list[list[str]]:
     """`stances` is row-by-class: 1 for a class that is argued for, and -1 against."""
     features, counts = fit.representation, training.restrict(words.matrix, rows)
