@@ -11,7 +11,7 @@ import pytest
 
 import tclf
 from model.tickets import LABELS, NEW, TAGS, TEXTS
-from tclf.model.about import SeenTexts
+from tclf.model.seen import SeenTexts
 
 VERSION_1 = Path(__file__).parent / "version1"
 

@@ -9,6 +9,7 @@ import pytest
 import tclf
 from model.tickets import LABELS, NEW, NEW_LABELS, NEW_TAGS, TAGS, TEXTS
 from tclf.corpus.texts import Texts
+from tclf.model.accelerating import judge_compiled
 from tclf.model.quantising import quantised
 from tclf.runtime.model import PortableModel
 from tclf.workflows import shrinking
@@ -35,7 +36,7 @@ def test_a_large_model_shrinks_by_default_and_keeps_its_answers(exact, tmp_path)
     assert small.model_.about.shrinking.agreement > 0.97
     loaded = tclf.load(tmp_path / "m")
     assert loaded.model_.about.shrinking == small.model_.about.shrinking
-    [compiled] = loaded.model_.judge_compiled(Texts.of(NEW), jobs=1)
+    [compiled] = judge_compiled(loaded.model_, Texts.of(NEW), jobs=1)
     [defined] = PortableModel.judge_in_parts(small.model_, NEW)
     assert np.array_equal(compiled.scores, defined.scores)
     found = loaded.explain(NEW[0])

@@ -11,11 +11,13 @@ import tclf
 import tclf.runtime
 from model.tickets import LABELS, NEW, TAGS, TEXTS
 from runtime.odd_texts import odd_texts
+from tclf.base import errors
 from tclf.corpus.texts import Texts
 from tclf.features.tokenizer import as_tokenizer
-from tclf.model.accelerating import excerpts
+from tclf.model.accelerating import excerpts, judge_compiled
+from tclf.runtime.counts import KnownTerms
 from tclf.runtime.model import PortableModel
-from tclf.runtime.terms import KnownTerms, excerpt
+from tclf.runtime.terms import excerpt
 
 ODD = odd_texts(600, seed=0)
 
@@ -78,7 +80,7 @@ def test_the_kernels_give_the_same_scores_to_the_last_bit(settings, labels):
     seen = [text + odd for text, odd in zip(TEXTS, odd_texts(len(TEXTS), 1), strict=True)]
     model = tclf.TextClassifier(**settings).fit(seen, labels).model_
     texts = ODD + NEW[:100]
-    [compiled] = model.judge_compiled(Texts.of(texts), jobs=1)
+    [compiled] = judge_compiled(model, Texts.of(texts), jobs=1)
     [defined] = PortableModel.judge_in_parts(model, texts)
     assert np.array_equal(defined.scores, compiled.scores)
     assert np.array_equal(defined.unknown, compiled.unknown)
@@ -126,12 +128,12 @@ def test_a_functions_tokens_are_located_where_they_can_be_found():
     assert located(tokens, "a A") == [("a A", "<start>"), ("a", "a"), ("A", "a")]
 
 
-def test_the_runtime_imports_nothing_of_tclf_and_no_large_library():
+def test_the_runtime_imports_only_what_an_export_has():
     imported = set()
-    for path in Path(tclf.runtime.__file__).parent.glob("*.py"):
+    for path in *Path(tclf.runtime.__file__).parent.glob("*.py"), Path(errors.__file__):
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import):
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and node.level != 1:
-                imported.add(node.module.partition(".")[0])
-    assert imported - sys.stdlib_module_names == {"numpy", "regex"}
+                imported.add(node.module if node.level else node.module.partition(".")[0])
+    assert imported - sys.stdlib_module_names == {"numpy", "regex", "base.errors"}

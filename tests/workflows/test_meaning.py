@@ -114,13 +114,13 @@ def test_a_text_of_unknown_words_gets_the_encoders_answer_but_an_empty_one_none(
 
 def test_an_explanation_adds_up_and_shows_near_examples(blend):
     found = [blend.explain(text) for text in NEW[:20]]
-    assert {one.encoder.consulted for one in found} == {True, False}
+    assert {one.meaning is None for one in found} == {True, False}
     for one, truth in zip(found, TRUTH, strict=False):
-        rest = one.score - one.intercept - one.encoder.contribution
+        rest = one.score - one.intercept - (one.meaning or 0)
         assert sum(share for _, share in one.contributions) == pytest.approx(rest, abs=1e-4)
         assert sum(share for *_, share in one.words) == pytest.approx(rest, abs=1e-4)
-        assert [example.label for example in one.encoder.examples] == [truth] * 3
-        assert {example.text for example in one.encoder.examples} < set(TEXTS)
+        assert [example.label for example in one.examples] == [truth] * 3
+        assert {example.text for example in one.examples} < set(TEXTS)
 
 
 def test_it_is_saved_and_exported_whole(blend, plugin, tmp_path, monkeypatch):

@@ -81,7 +81,7 @@ class TextClassifier(Routed, _TrainSettings):
             scheduler=self.scheduler,
             checkpoint=checkpoint,
         )
-        return self._adopt(replace(model, form=replace(model.form, **label_form(y))))
+        return self._adopt(replace(model, **label_form(y)))
 
     def check_params(self) -> None:
         from tclf.workflows.train import check_settings
@@ -97,9 +97,9 @@ class TextClassifier(Routed, _TrainSettings):
         model, texts = self._model(), self._texts(X)
         abstains = model.decision.min_probability > 0
         labels = (model.sure_labels if abstains else model.predict)(texts, self.jobs)
-        if self.model_.form.label_columns:
+        if self.model_.label_columns:
             return self._arranged(labels.indicator.toarray().astype(int), 0)
-        if model.multilabel or model.form.label_lists:
+        if model.multilabel or model.label_lists:
             return replace(labels, values=labels.indicator).decode()
         if abstains:
             return np.array([next(iter(own), None) for own in labels.decode()], object)
@@ -158,7 +158,7 @@ class TextClassifier(Routed, _TrainSettings):
         export(self._model(), Path(folder), name)
 
     def _adopt(self, model: Model) -> Self:
-        names = model.form.label_columns or _in_order(model.classes)
+        names = model.label_columns or _in_order(model.classes)
         places = {name: place for place, name in enumerate(names)}
         self.model_: Model = model
         self._columns: Array = np.array([places[name] for name in model.classes])
@@ -180,7 +180,7 @@ class TextClassifier(Routed, _TrainSettings):
         return Experiment.for_training(changed)
 
     def _text_columns(self) -> list[str]:
-        return list(self._model().form.columns.get("text", []))
+        return list(self._model().columns.get("text", []))
 
     def _texts(self, X: Any) -> Any:
         return texts_in(X, self._text_columns())

@@ -53,7 +53,7 @@ def evaluate(
         else:
             raise InputError(f"Give a TextClassifier or a model file, not {type(given).__name__}.")
         model = classifier._model()
-        corpus = corpus_of(texts, labels, model.form.columns.get("text", []))
+        corpus = corpus_of(texts, labels, model.columns.get("text", []))
         if groups is not None and not readings:
             corpus = corpus.with_column("groups", groups)
         readings.append((name, model, corpus))

@@ -40,12 +40,12 @@ def evaluate(
     from tclf.report.evaluation import render_evaluations
 
     trained = [(str(path), read_model(path, plugins)) for path in models]
-    first, keep = trained[0][1].form.columns, [group_column] if group_column else []
+    first, keep = trained[0][1].columns, [group_column] if group_column else []
     corpora: dict[tuple[str, ...], Corpus] = {}
     readings: list[tuple[str, Model, Corpus]] = []
     for name, model in trained:
         # Each model reads the text columns that it was trained on, and all share the labels.
-        own = () if "text" in reading else tuple(model.form.columns.get("text", ()))
+        own = () if "text" in reading else tuple(model.columns.get("text", ()))
         if own not in corpora:
             if readings and (data == "-" or Path(data).is_fifo()):
                 raise InputError("The models read different columns. Give a file, or --text.")

@@ -79,21 +79,21 @@ def _show_text(found: "Explanation", top: int, terms: bool, format: str) -> None
         if rest := [share for _, share in shares[len(listed) :]]:
             rows.append([f"({len(rest):,} more)", sum(rest)])
         rows.append(["(intercept)", found.intercept])
-        if found.encoder and found.encoder.consulted:
-            rows.append([f"(meaning, by {found.encoder.name})", found.encoder.contribution])
+        if found.meaning is not None:
+            rows.append([f"(meaning, by {found.encoder})", found.meaning])
         if format != "csv":
             rows.append(["(score)", found.score])
         notes = []
     if not found.contributions:
         notes = ["The model knows no term of this text."]
-    if found.encoder and not found.encoder.consulted:
+    if found.encoder and found.meaning is None:
         notes.append("The words were sure enough, so the encoder had no say.")
     if format == "table" and found.text:
         _highlight(found)
     title = f"{found.label}, with probability {found.probability:.1%}"
     print(render(Table(["term", "contribution"], rows, title, notes), format))
-    if found.encoder and found.encoder.examples and format != "csv":
-        nearest = [[one.text, str(one.label), one.similarity] for one in found.encoder.examples]
+    if found.examples and format != "csv":
+        nearest = [[one.text, str(one.label), one.similarity] for one in found.examples]
         table = Table(["text", "label", "similarity"], nearest, "Nearest training examples")
         print("", render(table, format), sep="\n")
 
@@ -109,13 +109,15 @@ def _highlight(found: "Explanation") -> None:
     coloured = console.color_system and not console.no_color
     strongest = max((abs(share) for *_, share in found.words), default=0)
     for start, end, share in found.words:
-        line.append(" " * (start > done))
+        if start > done:
+            line.append(" ")
         word, done = printable(found.text[start:end]), end
         if abs(share) <= _FAINT * strongest:
             line.append(word)
         elif coloured:
             style = "green" if share > 0 else "underline red"
-            line.append(word, style + " bold reverse" * (abs(share) > _STRONG * strongest))
+            is_strong = abs(share) > _STRONG * strongest
+            line.append(word, f"{style} bold reverse" if is_strong else style)
         else:
             line.append(f"[{'+' if share > 0 else '-'}{word}]")
     console.print(line)

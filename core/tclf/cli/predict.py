@@ -67,7 +67,7 @@ def predict(
     from tclf.corpus.reading import stream_texts
     from tclf.model.storage import read_model
     from tclf.report import streaming
-    from tclf.report.answers import Answers
+    from tclf.report.answers import with_answers
 
     if data == "-" and sys.stdin.isatty():
         raise InputError("Give a file of texts, or pipe them in, one a line.")
@@ -87,10 +87,9 @@ def predict(
         sheet=sheet,
         encoding=encoding,
         delimiter=delimiter,
-        hint=trained.form.columns.get("text"),
+        hint=trained.columns.get("text"),
         plugins=plugins,
     )
-    answers = Answers(trained, chosen, top_k, min_probability, explain, jobs)
     has_an_end = Path(data).is_file() or Path(data).is_dir()
     if has_an_end:
         ahead = list(islice(batches, _BATCHES_AHEAD))
@@ -99,7 +98,16 @@ def predict(
     # A bar would break into rows on the screen, and a pipe may just be waiting.
     watched = output or (has_an_end and not sys.stdout.isatty())
     with progress("Texts labelled") if watched else nullcontext(None) as labelled:
-        parts = answers.beside(batches, labelled)
+        parts = with_answers(
+            trained,
+            batches,
+            chosen,
+            top_k=top_k,
+            min_probability=min_probability,
+            explain=explain,
+            jobs=jobs,
+            labelled=labelled,
+        )
         if chosen == "xlsx" or (kept == ["all"] and (output or has_an_end)):
             parts = streaming.seen_whole(parts, chosen)
         if output:

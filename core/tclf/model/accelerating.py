@@ -1,80 +1,77 @@
 """The runtime's scores from compiled code, for large batches."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from tclf.base.arrays import Array
-from tclf.corpus.texts import Texts
+from tclf.corpus.texts import TextChunk, Texts
 from tclf.features.excerpts import excerpts
 from tclf.features.tallies import BATCH_BYTES
 from tclf.features.vocabulary import Vocabulary
 from tclf.features.workers import in_threads, shards
 from tclf.kernels.scoring import add_scores
+from tclf.runtime.counts import TermCounts
+from tclf.runtime.judging import Judgement
 from tclf.runtime.linear import LinearScorer
 from tclf.runtime.model import PortableModel, View
-from tclf.runtime.terms import TermCounts
 
 PART_CELLS = 1 << 21
 """Texts times classes that are scored at a time, so that many classes cannot fill the memory."""
 _LANES = (16, 4, 1)
-T = TypeVar("T")
+_CLASSES_LIKE_A_TABLE, _MOST_TABLES = 32, 8
+
+# What the kernels read is kept beside a model, so that it is never copied or pickled with it.
+_vocabularies = WeakKeyDictionary[View, Vocabulary]()
+_tables = WeakKeyDictionary[LinearScorer, tuple[Array, Array]]()
 
 
-class CompiledView:
-    """A view's terms and weights in the form that the kernels read."""
-
-    def __init__(self, view: View) -> None:
-        packed, ends = np.frombuffer(view.terms.packed, np.uint8), view.terms.ends
-        arrays = {
-            "bytes": np.delete(packed, ends),
-            "offsets": np.append(0, ends - np.arange(len(ends))),
-        }
-        self._vocabulary = Vocabulary.from_arrays(view.finder.tokenizer, arrays)
-        self._excerpt, self._scorers = view.excerpt, view.scorers
-        self._tables = {
-            scorer: (scorer.values.whole(), scorer.norms.whole())
-            for scorer in view.scorers
-            if isinstance(scorer, LinearScorer)
-        }
-
-    def add_scores(self, texts: Texts, out: Array, jobs: int | None) -> TermCounts:
-        matrix = self._vocabulary.count(excerpts(texts, self._excerpt), jobs)
-        counts = TermCounts(matrix.indptr, matrix.indices, matrix.data)
-        width = (0,) * next(lanes for lanes in _LANES if lanes <= out.shape[1])
-        factors: dict[Any, Array] = {}
-        for scorer in self._scorers:
-            if scorer not in self._tables:
-                scorer.add_scores(counts, out)
-                continue
-            if (key := (scorer.local, scorer.mean_length)) not in factors:
-                factors[key] = scorer.factors(counts)
-            rows = counts.indptr, counts.indices.view(np.uint32), factors[key]
-            add_scores(rows, *self._tables[scorer], scorer.power, out, width)
-        return counts
-
-
-_compiled: "WeakKeyDictionary[View, CompiledView]" = WeakKeyDictionary()
-
-
-def compiled(view: View) -> CompiledView:
-    if view not in _compiled:
-        _compiled[view] = CompiledView(view)
-    return _compiled[view]
-
-
-def in_parts(
-    model: PortableModel, judge: Callable[..., T], texts: Texts, jobs: int | None
-) -> Iterator[T]:
-    """`judge(part, jobs)` of each part of the texts: in threads, if no Python code is involved."""
+def judge_compiled(model: PortableModel, texts: Texts, jobs: int | None) -> Iterator[Judgement]:
+    """By the views alone, some texts at a time: in threads, if no Python code is involved."""
+    for view in model.views:
+        _prepare(view)
     rows = max(PART_CELLS // len(model.classes), 1)
     if not model.linear or any(view.finder.split for view in model.views):
-        return (judge(part, jobs) for part in shards(texts, texts.nbytes, rows))
-    for view in model.views:
-        compiled(view)
+        return map(partial(_judge, model, jobs), shards(texts, texts.nbytes, rows))
     # The more tables a text is looked up in, the less text repays a second thread.
-    tables = sum(len(view.scorers) for view in model.views) * (1 + len(model.classes) // 32)
-    return in_threads(partial(judge, jobs=1), texts, jobs, BATCH_BYTES // min(tables, 8), rows)
+    tables = sum(len(view.scorers) for view in model.views)
+    tables *= 1 + len(model.classes) // _CLASSES_LIKE_A_TABLE
+    least = BATCH_BYTES // min(tables, _MOST_TABLES)
+    return in_threads(partial(_judge, model, 1), texts, jobs, least, rows)
+
+
+def _prepare(view: View) -> None:
+    if view in _vocabularies:
+        return
+    for scorer in view.scorers:
+        if isinstance(scorer, LinearScorer):
+            _tables[scorer] = scorer.values.whole(), scorer.norms.whole()
+    packed, ends = np.frombuffer(view.terms.packed, np.uint8), view.terms.ends
+    arrays = {
+        "bytes": np.delete(packed, ends),
+        "offsets": np.append(0, ends - np.arange(len(ends))),
+    }
+    _vocabularies[view] = Vocabulary.from_arrays(view.finder.tokenizer, arrays)
+
+
+def _judge(model: PortableModel, jobs: int | None, chunk: TextChunk) -> Judgement:
+    return model.judge_by_words(Texts([chunk], spool=False), partial(_add_scores, jobs=jobs))
+
+
+def _add_scores(view: View, texts: Texts, out: Array, jobs: int | None) -> TermCounts:
+    matrix = _vocabularies[view].count(excerpts(texts, view.excerpt), jobs)
+    counts = TermCounts(matrix.indptr, matrix.indices, matrix.data)
+    width = (0,) * next(lanes for lanes in _LANES if lanes <= out.shape[1])
+    factors: dict[Any, Array] = {}
+    for scorer in view.scorers:
+        if not isinstance(scorer, LinearScorer):
+            scorer.add_scores(counts, out)
+            continue
+        if (key := (scorer.local, scorer.mean_length)) not in factors:
+            factors[key] = scorer.factors(counts)
+        rows = counts.indptr, counts.indices.view(np.uint32), factors[key]
+        add_scores(rows, *_tables[scorer], scorer.power, out, width)
+    return counts

@@ -12,10 +12,10 @@ from tclf.features.vocabulary import Vocabulary
 from tclf.learning.classifier import Classifier
 from tclf.learning.fit import Fit
 from tclf.model.learner_scorer import LearnerScorer
+from tclf.runtime.counts import KnownTerms
 from tclf.runtime.linear import LinearScorer, WeightTable
 from tclf.runtime.local import BLIND_TO_OTHER_TERMS
 from tclf.runtime.model import View
-from tclf.runtime.terms import KnownTerms
 
 _CLASS_BLOCK = 16
 

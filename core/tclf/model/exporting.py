@@ -15,6 +15,7 @@ from string import Template
 from typing import Any
 
 from tclf import runtime
+from tclf.base import errors
 from tclf.base.errors import InputError
 from tclf.base.registry import DISTRIBUTION
 from tclf.model.model import Model
@@ -47,11 +48,12 @@ def export(model: Model, folder: Path, name: str) -> str:
 
 def _write_project(model: Model, project: Path, name: str, plugins: set[str]) -> None:
     package = project / name
-    (package / PLUGINS).mkdir(parents=True)
-    (package / PLUGINS / "__init__.py").touch()
+    for part in "base", "runtime", PLUGINS:
+        (package / part).mkdir(parents=True)
+        (package / part / "__init__.py").touch()
     for module in plugins:
         _copy_plugin(module, package / PLUGINS)
-    (package / "runtime").mkdir()
+    shutil.copyfile(errors.__file__, package / "base" / "errors.py")
     for source in Path(runtime.__file__).parent.glob("*.py"):
         shutil.copyfile(source, package / "runtime" / source.name)
     write_model(model, package / MODEL_FILE)

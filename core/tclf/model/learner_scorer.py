@@ -1,14 +1,15 @@
 """Scoring with a classifier that has no weight for each term."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from tclf.base.arrays import Array, Matrix
 from tclf.features.matrices import csr, submatrix
 from tclf.learning.fit import Fit
+from tclf.runtime.counts import TermCounts
 from tclf.runtime.local import BLIND_TO_OTHER_TERMS
-from tclf.runtime.terms import TermCounts
 
 _OMISSION_CELLS = 1 << 20
 
@@ -18,6 +19,14 @@ class LearnerScorer:
     """Any other classifier, asked exactly as a comparison asks it."""
 
     fit: Fit
+
+    @property
+    def local(self) -> Any:
+        return self.fit.representation.scheme.local_rule()
+
+    @property
+    def mean_length(self) -> float:
+        return self.fit.representation.mean_length
 
     def add_scores(self, counts: TermCounts, out: Array) -> None:
         scores = self.fit.ask_learners(self._matrix(counts))
@@ -56,7 +65,7 @@ class LearnerScorer:
 
     def needed(self) -> Array:
         features = self.fit.representation
-        sees_all_terms = features.scheme.local_rule() not in BLIND_TO_OTHER_TERMS
+        sees_all_terms = self.local not in BLIND_TO_OTHER_TERMS
         needed = np.full(len(features.weights), sees_all_terms)
         needed[features.kept] = True
         return needed | (features.normalise_first & (features.weights != 0))

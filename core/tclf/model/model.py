@@ -1,7 +1,7 @@
 """A trained model as tclf holds it: the runtime's, with its records, and faster on many texts."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -11,11 +11,11 @@ import numpy as np
 from tclf.base.arrays import Array
 from tclf.base.errors import InputError, describe
 from tclf.base.registry import Entry
-from tclf.corpus.texts import TextChunk, Texts
-from tclf.model.about import About, DataForm
-from tclf.runtime.archive import ModelError
+from tclf.corpus.texts import Texts
+from tclf.model.about import About
+from tclf.model.seen import SeenTexts
 from tclf.runtime.explaining import Explanation
-from tclf.runtime.judging import ABSTAINS, Judgement
+from tclf.runtime.judging import Judgement
 from tclf.runtime.model import PortableModel, batches
 
 if TYPE_CHECKING:
@@ -32,8 +32,14 @@ _work_done = 0
 
 @dataclass(frozen=True, eq=False)
 class Model(PortableModel):
-    form: DataForm = field(default_factory=DataForm)
+    columns: dict[str, Any] = field(default_factory=dict)
+    """The training file's `text`, `label` and `label_separator`: the defaults for later input."""
+    label_columns: list[Any] | None = None
+    """If `y` was a table of 0 and 1, its columns."""
+    label_lists: bool = False
+    """Whether `y` held a list of labels for each text."""
     about: About = field(default_factory=About)
+    seen: SeenTexts | None = None
     probe: tuple[str, ...] = ()
     """Words of the training texts, by which a saved model checks its tokenizers."""
     entries: tuple[Entry, ...] = ()
@@ -44,7 +50,7 @@ class Model(PortableModel):
         return sum(len(view.terms) for view in self.views)
 
     def judge(self, texts: Any, jobs: int | None = None) -> Judgement:
-        parts = list(self.judge_in_parts(texts, jobs)) or [self._judgement([], *self._start(0))]
+        parts = list(self.judge_in_parts(texts, jobs)) or [self.judge_by_words([])]
         if len(parts) == 1:
             return parts[0]
         scores, unknown = [part.scores for part in parts], [part.unknown for part in parts]
@@ -53,17 +59,14 @@ class Model(PortableModel):
     def judge_in_parts(self, texts: Any, jobs: int | None = None) -> Iterator[Judgement]:
         """NumPy and the kernels give the same scores, so the choice is one of speed alone."""
         texts = Texts.of(texts)
-        if self.linear and not _repays_kernels(texts.nbytes, len(self.views)):
-            by_words: Iterator[Judgement] = map(self._judge, batches(list(texts)))
-        else:
-            by_words = self.judge_compiled(texts, jobs)
-        return self._refined(by_words, texts.take, jobs)
+        with self._blaming_plugins():
+            if self.linear and not _repays_kernels(texts.nbytes, len(self.views)):
+                by_words: Iterator[Judgement] = map(self.judge_by_words, batches(list(texts)))
+            else:
+                from tclf.model.accelerating import judge_compiled
 
-    def judge_compiled(self, texts: Texts, jobs: int | None = None) -> Iterator[Judgement]:
-        """By the views alone."""
-        from tclf.model.accelerating import in_parts
-
-        return in_parts(self, self._judge_chunk, texts, jobs)
+                by_words = judge_compiled(self, texts, jobs)
+            yield from self._refined(by_words, texts.take, jobs)
 
     def expect(self, nbytes: int) -> None:
         """Be told that so much text is coming, so that NumPy need not make a slow start on it."""
@@ -72,9 +75,11 @@ class Model(PortableModel):
 
     def warm(self) -> None:
         """Do now whatever would otherwise delay some later answer."""
+        from tclf.model.accelerating import judge_compiled
+
         for view in self.views:
             view.terms.index  # noqa: B018 (It is built on first use.)
-        list(self.judge_compiled(Texts.of(["Warm é 北京"])))
+        list(judge_compiled(self, Texts.of(["Warm é 北京"]), None))
         self.explain("Warm")
         if self.meaning:
             with self._blaming_plugins():
@@ -99,8 +104,8 @@ class Model(PortableModel):
 
         parts = []
         for part in self.judge_in_parts(texts, jobs):
-            rows, classes, _ = part.choose()
-            given = classes != ABSTAINS
+            rows, classes = chosen = part.chosen()
+            given = part.sure(chosen)
             marks = np.ones(given.sum(), bool), (rows[given], classes[given])
             parts.append(Labels(self.classes, sparse.csr_matrix(marks, part.scores.shape)))
         return Labels.joined(parts) if parts else self.predict([])
@@ -115,33 +120,17 @@ class Model(PortableModel):
         with self._blaming_plugins():
             return super().explain(text, number)
 
-    def _judge(self, texts: Sequence[str]) -> Judgement:
-        with self._blaming_plugins():
-            return super()._judge(texts)
-
-    def _refined(self, *arguments: Any, **options: Any) -> Iterator[Judgement]:
-        with self._blaming_plugins():
-            yield from super()._refined(*arguments, **options)
-
     @contextmanager
     def _blaming_plugins(self) -> Iterator[None]:
         try:
             yield
         except (InputError, MemoryError):
             raise
-        except ModelError as error:
-            raise InputError(str(error)) from None
         except Exception as error:
             names = " or ".join(dict.fromkeys(entry.name for entry in self.entries))
             raise InputError(
                 f"The model's plugin code ({names}) failed: {describe(error)}"
             ) from error
-
-    def _judge_chunk(self, chunk: TextChunk, jobs: int | None) -> Judgement:
-        from tclf.model.accelerating import compiled
-
-        texts = Texts([chunk], spool=False)
-        return self._judge_by(texts, lambda view, out: compiled(view).add_scores(texts, out, jobs))
 
 
 def _repays_kernels(nbytes: int, views: int) -> bool:

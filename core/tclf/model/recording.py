@@ -10,8 +10,8 @@ import xxhash
 
 from tclf.base.registry import DISTRIBUTION
 from tclf.corpus.corpus import Corpus
-from tclf.model.about import SeenTexts
 from tclf.model.model import Model
+from tclf.model.seen import SeenTexts
 
 _PROBE_TEXTS = 500
 _PROBE_CHARACTERS = 2000
@@ -28,12 +28,12 @@ def recorded(model: Model, corpus: Corpus, **about: Any) -> Model:
         "version": version(DISTRIBUTION),
         "texts": len(corpus),
         "fingerprint": data_fingerprint(corpus),
-        "seen": SeenTexts.of(corpus.texts),
     }
     return replace(
         model,
-        form=replace(model.form, columns=columns),
+        columns=columns,
         about=replace(model.about, **facts | about),
+        seen=SeenTexts.of(corpus.texts),
         probe=_probe(model, corpus),
     )
 

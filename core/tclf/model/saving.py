@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,10 +13,10 @@ from tclf.base.errors import InputError
 from tclf.base.files import atomic_write
 from tclf.model.model import Model
 from tclf.model.serialising import Packer
-from tclf.runtime.archive import FORMAT, MANIFEST, VERSION, is_model
+from tclf.runtime.archive import FORMAT, MANIFEST, VERSION, Stored, is_model
 from tclf.runtime.checking import factors_check, library_releases, terms_check
 from tclf.runtime.linear import LinearScorer, WeightTable
-from tclf.runtime.loading import Stored, is_label
+from tclf.runtime.loading import is_label
 from tclf.runtime.meaning import Meaning
 from tclf.runtime.model import View
 
@@ -55,14 +55,17 @@ def _manifest(model: Model, pack: Packer) -> Stored:
     classes = [name.item() if isinstance(name, np.generic) else name for name in model.classes]
     if odd := [name for name in classes if not is_label(name)]:
         raise InputError(f"Labels must be text or numbers to be saved, not {odd[0]!r:.60}.")
-    about, thresholds = asdict(replace(model.about, seen=None)), model.decision.thresholds
-    if seen := model.about.seen:
-        about["seen"] = {"bits": pack.array(seen.bits), "one_in": seen.one_in}
+    seen = model.seen and {"bits": pack.array(model.seen.bits), "one_in": model.seen.one_in}
+    thresholds = model.decision.thresholds
     return {
         "format": FORMAT,
         "version": VERSION,
-        "about": about,
-        "form": asdict(model.form),
+        "about": asdict(model.about) | {"seen": seen},
+        "form": {
+            "columns": model.columns,
+            "label_columns": model.label_columns,
+            "label_lists": model.label_lists,
+        },
         "classes": classes,
         "intercept": pack.array(model.intercept),
         "thresholds": None if thresholds is None else pack.array(thresholds),
@@ -97,7 +100,7 @@ def _linear(scorer: LinearScorer, pack: Packer) -> Stored:
         "type": "linear",
         "local": pack(scorer.local),
         "mean_length": scorer.mean_length,
-        **_scheme_check(scorer.local, scorer.mean_length),
+        **_scheme_check(scorer),
         "power": scorer.power,
         "values": _table(scorer.values, pack),
         "norms": _table(scorer.norms, pack),
@@ -110,7 +113,7 @@ def _learner(scorer: Any, pack: Packer) -> Stored:
         "type": "learner",
         "scheme": pack(features.scheme),
         "mean_length": features.mean_length,
-        **_scheme_check(features.scheme.local_rule(), features.mean_length),
+        **_scheme_check(scorer),
         "weights": pack.array(features.weights),
         "class_weights": pack.array(features.class_weights) if features.per_class else None,
         "kept": pack.array(features.kept),
@@ -144,8 +147,8 @@ def _meaning(meaning: Meaning, pack: Packer) -> Stored:
     }
 
 
-def _scheme_check(local: Any, mean_length: float) -> Stored:
-    return {} if isinstance(local, str) else {"check": factors_check(local, mean_length)}
+def _scheme_check(scorer: Any) -> Stored:
+    return {} if isinstance(scorer.local, str) else {"check": factors_check(scorer)}
 
 
 def _table(table: WeightTable, pack: Packer) -> Stored:

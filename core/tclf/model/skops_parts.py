@@ -7,7 +7,7 @@ that equal estimators give equal bytes and the model's own checks cover every pa
 import io
 import json
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ import skops.io
 from scipy import sparse
 
 from tclf.base.errors import InputError, describe
+from tclf.model.providers import objects_with
 
 _SCHEMA = "schema.json"
 _TRUSTED = ("sklearn.", "_loss.")
@@ -32,7 +33,7 @@ def to_parts(estimator: Any, pack: Callable[[Any], Any]) -> dict[str, Any]:
     files: dict[str, Any] = {}
     with zipfile.ZipFile(io.BytesIO(packed)) as archive:
         schema = json.loads(archive.read(_SCHEMA))
-        for node in _nodes(schema):
+        for node in objects_with({"__loader__"}, schema):
             if "__id__" in node:
                 node["__id__"] = numbers.setdefault(node["__id__"], len(numbers) + 1)
             if "file" in node:
@@ -71,11 +72,3 @@ def _trusted(packed: bytes) -> list[str]:
         if not own and name not in _MATRICES:
             raise InputError(f"A model file cannot hold {name}, which is not scikit-learn's own.")
     return names
-
-
-def _nodes(value: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(value, dict) and "__loader__" in value:
-        yield value
-    if isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _nodes(inner)

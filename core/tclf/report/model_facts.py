@@ -1,7 +1,7 @@
 """What a model is, for `tclf info`."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from tclf.base.registry import DISTRIBUTION
@@ -13,12 +13,10 @@ _CLASSES_LISTED = 12
 
 
 def facts_record(model: Model, file_bytes: int) -> dict[str, Any]:
-    about = asdict(replace(model.about, seen=None))
-    del about["seen"]
-    return about | {
+    return asdict(model.about) | {
         "classes": list(model.classes),
         "multilabel": model.multilabel,
-        "columns": model.form.columns,
+        "columns": model.columns,
         "terms": model.terms,
         "bytes": file_bytes,
         "min_probability": model.decision.min_probability,
@@ -44,7 +42,7 @@ def _facts(model: Model, file_bytes: int) -> Iterator[tuple[str, list[str]]]:
     yield "classes", [f"{len(names):,}{kind}: {listed}"]
     taught = [f"{about.taught:,} more that a teacher labelled"] if about.taught else []
     yield "trained on", [f"{about.texts:,} texts", *taught]
-    yield "columns", _settings(model.form.columns)
+    yield "columns", _settings(model.columns)
     if about.version:
         yield "data fingerprint", [str(about.fingerprint)]
     yield "trained by", [f"tclf {about.version or '0.1.0'}"]

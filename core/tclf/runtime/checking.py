@@ -2,14 +2,18 @@
 
 import unicodedata
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from ..base.errors import InputError
+from .archive import Stored
+from .counts import TermCounts
 from .local import local_factors
-from .terms import TermCounts, TermFinder
+from .model import View
+from .terms import TermFinder
 
 # Only characters that every version of Unicode in use treats alike.
 _PROBES = (
@@ -21,6 +25,28 @@ _COUNTS = TermCounts(
     np.array([0, 1, 4, 8]), np.arange(8), np.array([1, 1, 2, 3, 1, 5, 20, 300], np.float32)
 )
 STEMMER = "PyStemmer"
+
+
+def require_same_code(manifest: Stored, views: list[View], edits: Mapping[str, str]) -> None:
+    """Repeats the checks that were stored. `edits` says how each changed plugin has changed."""
+
+    def changed(noun: str, component: Stored, what: str, refines: bool) -> InputError:
+        if edit := edits.get(component["provider"]):
+            remedy = f"{edit}. Restore it"
+        else:
+            remedy = _library_remedy(manifest["libraries"], refines)
+        return InputError(
+            f"The {noun} {component['component']!r} now gives other {what} than when the model was "
+            f"trained, so its answers would be wrong. {remedy}, or train the model again."
+        )
+
+    for view, stored in zip(views, manifest["views"], strict=True):
+        if "check" in stored and terms_check(view.finder, manifest["probe"]) != stored["check"]:
+            raise changed("tokenizer", stored["tokenizer"], "terms", view.finder.refines)
+        for scorer, own in zip(view.scorers, stored["scorers"], strict=True):
+            if "check" in own and not np.allclose(factors_check(scorer), own["check"]):
+                scheme = own.get("scheme") or own["local"]
+                raise changed("scheme", scheme, "local factors", refines=False)
 
 
 def terms_check(finder: TermFinder, words: Sequence[str]) -> int:
@@ -35,9 +61,9 @@ def terms_check(finder: TermFinder, words: Sequence[str]) -> int:
     return checksum
 
 
-def factors_check(scheme: Any, mean_length: float) -> list[float]:
-    """What a scheme's own local formula makes of some fixed counts."""
-    return local_factors(scheme, _COUNTS, mean_length, float).tolist()
+def factors_check(scorer: Any) -> list[float]:
+    """What a scorer's local formula makes of some fixed counts."""
+    return local_factors(scorer.local, _COUNTS, scorer.mean_length, float).tolist()
 
 
 def library_releases() -> dict[str, str]:
@@ -51,11 +77,11 @@ def library_releases() -> dict[str, str]:
     return releases
 
 
-def library_cause(recorded: dict[str, str], refines: bool) -> str:
-    """Which library has changed and what to do about it, or nothing if none has."""
+def _library_remedy(recorded: dict[str, str], refines: bool) -> str:
+    """Which library has changed, if any has, and what to do about it."""
     now = library_releases()
     for name in [STEMMER, "regex", "Unicode"] if refines else ["regex", "Unicode"]:
         if (then := recorded.get(name)) != now.get(name):
             remedy = f"Install {name}=={then}" if name != "Unicode" else "Use the earlier Python"
             return f"It was trained with {name} {then}, and this is {now.get(name)}. {remedy}"
-    return ""
+    return "Restore its settings and all that it uses"

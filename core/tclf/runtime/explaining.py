@@ -23,16 +23,6 @@ class Example:
 
 
 @dataclass(frozen=True)
-class EncoderPart:
-    name: str
-    consulted: bool
-    """Whether the words were unsure enough to ask it."""
-    contribution: float
-    examples: list[Example]
-    """The nearest, if the model stores any."""
-
-
-@dataclass(frozen=True)
 class Explanation:
     """One class's score for one text."""
 
@@ -50,8 +40,12 @@ class Explanation:
     """
     words: list[Word]
     """The pieces of the text, in order. Their shares have the same sum as the contributions."""
-    encoder: EncoderPart | None = None
-    """In a model with an encoder, the rest of the score."""
+    encoder: str | None = None
+    """The name of the model's encoder, if it has one."""
+    meaning: float | None = None
+    """The rest of the score: what the encoder adds, if the words were unsure enough to ask it."""
+    examples: Sequence[Example] = ()
+    """The nearest training texts, if the model stores any."""
 
     @property
     def by_word(self) -> list[tuple[str, float]]:
@@ -60,12 +54,25 @@ class Explanation:
 
     def record(self) -> dict[str, Any]:
         """As JSON holds it."""
-        return asdict(self) | {
+        encoder = {
+            "name": self.encoder,
+            "consulted": self.meaning is not None,
+            "contribution": self.meaning or 0.0,
+            "examples": list(map(asdict, self.examples)),
+        }
+        return {
+            "text": self.text,
+            "label": self.label,
+            "probability": self.probability,
+            "score": self.score,
+            "intercept": self.intercept,
             "contributions": [{"term": term, "contribution": c} for term, c in self.contributions],
+            "additive": self.additive,
             "words": [
                 {"start": start, "end": end, "word": self.text[start:end], "contribution": share}
                 for start, end, share in self.words
             ],
+            "encoder": None if self.encoder is None else encoder,
         }
 
 

@@ -1,8 +1,10 @@
 """From scores to probabilities, labels and the records that `tclf predict` prints."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import pairwise, starmap
+from typing import Any
 
 import numpy as np
 
@@ -10,11 +12,13 @@ DIGITS = 6
 """Of a probability in a record."""
 DOUBT = 1e-6
 """What is left of the scores of a text with no known word: enough to keep the classes in order."""
-ABSTAINS = -1
+ANSWER = np.dtype([("label", object), ("probability", float)])
 OUT_OF_REACH = 1.001
 """The `min_probability` of a model that answers nothing."""
 _QUICKER_THAN_SORTING = 16
+_SATURATED = 60
 Places = tuple[np.ndarray, np.ndarray]
+"""Some cells of a text-by-class table: their rows, and their classes."""
 
 
 @dataclass(frozen=True)
@@ -61,15 +65,6 @@ class Decision:
         )
 
 
-class ChosenLabels(NamedTuple):
-    """One item for each text or, for multi-label data, for each label given, likeliest first."""
-
-    rows: np.ndarray
-    classes: np.ndarray
-    """`ABSTAINS` where a text's one label is withheld."""
-    probabilities: np.ndarray
-
-
 @dataclass(frozen=True, eq=False)
 class Judgement:
     """What a model makes of some texts."""
@@ -100,26 +95,41 @@ class Judgement:
                 chances[self.unknown] = even + DOUBT * (chances[self.unknown] - even)
         return chances
 
-    def choose(self, min_probability: float | None = None) -> ChosenLabels:
-        """`min_probability`, if given, takes the place of the model's own."""
+    def chosen(self) -> Places:
+        """The row and class of each label, before any is withheld. A text's likeliest is first."""
+        decided = self.decision(self.scores)
+        if not self.multilabel:
+            return np.arange(len(self)), decided
+        rows, classes = decided.nonzero()
+        order = np.lexsort((-self.scores[rows, classes], rows))
+        return rows[order], classes[order]
+
+    def sure(self, chosen: Places, min_probability: float | None = None) -> np.ndarray:
+        """Whether each label is given. `min_probability` takes the place of the model's own."""
         least = self.decision.min_probability if min_probability is None else min_probability
-        rows, classes = np.arange(len(self)), self.decision(self.scores)
-        if self.multilabel:
-            rows, classes = classes.nonzero()
-            order = np.lexsort((-self.scores[rows, classes], rows))
-            rows, classes = rows[order], classes[order]
-        chances = self.probabilities[rows, classes]
+        rows, _ = chosen
         if not least:
-            return ChosenLabels(rows, classes, chances)
-        sure = chances >= least
+            return np.ones(len(rows), bool)
+        sure = self.probabilities[chosen] >= least
         if self.calibration.doubts_unknown:
             sure &= ~self.unknown[rows]
-        if self.multilabel:
-            return ChosenLabels(rows[sure], classes[sure], chances[sure])
-        return ChosenLabels(rows, np.where(sure, classes, ABSTAINS), chances)
+        return sure
 
-    def top(self, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """The likeliest classes of each text, and their probabilities."""
+    def answers(self, min_probability: float | None) -> tuple[list[Any], list[Any]]:
+        """Each text's label or None, and its probability. For multi-label data, lists of those."""
+        rows, classes = chosen = self.chosen()
+        sure, chances = self.sure(chosen, min_probability), self.probabilities[chosen].round(DIGITS)
+        if not self.multilabel:
+            named = self._names[classes]
+            named[~sure] = None
+            return named.tolist(), chances.tolist()
+        labels, own = self._names[classes[sure]].tolist(), chances[sure].tolist()
+        starts = rows[sure].searchsorted(np.arange(len(self) + 1)).tolist()
+        texts = list(starmap(slice, pairwise(starts)))
+        return [labels[text] for text in texts], [own[text] for text in texts]
+
+    def top(self, count: int) -> np.ndarray:
+        """Text-by-rank: the `label` and `probability` of each text's likeliest classes."""
         if count < min(len(self.classes), _QUICKER_THAN_SORTING):
             left, best = self.scores.copy(), np.empty((len(self), count), int)
             for rank in range(count):
@@ -127,24 +137,25 @@ class Judgement:
                 left[np.arange(len(self)), best[:, rank]] = -np.inf
         else:
             best = np.argsort(-self.scores, 1, kind="stable")[:, :count]
-        return best, np.take_along_axis(self.probabilities, best, 1)
+        ranked = np.empty(best.shape, ANSWER)
+        ranked["label"] = self._names[best]
+        ranked["probability"] = np.take_along_axis(self.probabilities, best, 1).round(DIGITS)
+        return ranked
 
     def records(self, top_k: int | None, min_probability: float | None) -> list[dict[str, Any]]:
-        chosen, names = self.choose(min_probability), (*self.classes, None)
-        answers = _records(names, chosen.classes, chosen.probabilities)
-        if self.multilabel:
-            each, answers = answers, [{"label": [], "probability": []} for _ in range(len(self))]
-            for row, one in zip(chosen.rows.tolist(), each, strict=True):
-                answers[row]["label"].append(one["label"])
-                answers[row]["probability"].append(one["probability"])
+        records = _records(zip(*self.answers(min_probability), strict=True))
         if top_k:
-            for answer, *ranked in zip(answers, *self.top(top_k), strict=True):
-                answer["top"] = _records(names, *ranked)
-        return answers
+            for record, ranked in zip(records, self.top(top_k).tolist(), strict=True):
+                record["top"] = _records(ranked)
+        return records
+
+    @property
+    def _names(self) -> np.ndarray:
+        return np.fromiter(self.classes, object, len(self.classes))
 
 
 def sigmoid(scores: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.clip(scores, -60, 60)))
+    return 1 / (1 + np.exp(-np.clip(scores, -_SATURATED, _SATURATED)))
 
 
 def gaps(scores: np.ndarray) -> tuple[Places, np.ndarray, np.ndarray]:
@@ -166,8 +177,5 @@ def softmax(
     return chances, first
 
 
-def _records(
-    names: tuple[Any, ...], classes: np.ndarray, probabilities: np.ndarray
-) -> list[dict[str, Any]]:
-    pairs = zip(classes.tolist(), probabilities.round(DIGITS).tolist(), strict=True)
-    return [{"label": names[number], "probability": chance} for number, chance in pairs]
+def _records(answers: Iterable[tuple[Any, Any]]) -> list[dict[str, Any]]:
+    return [{"label": label, "probability": chance} for label, chance in answers]

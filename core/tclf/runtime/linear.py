@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from .counts import TermCounts
 from .local import local_factors
-from .terms import TermCounts
 
 POWERS = {"l2": 2, "l1": 1, "none": 0}
 _BLOCK_CELLS = 1 << 16

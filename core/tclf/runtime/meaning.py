@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from .archive import ModelError
-from .explaining import EncoderPart, Example
+from ..base.errors import InputError
+from .explaining import Example, Explanation
 from .judging import Decision, Judgement, gaps
 
 RADIUS = 256
@@ -125,17 +125,24 @@ class Meaning:
             with ThreadPoolExecutor(jobs if jobs and jobs > 0 else os.cpu_count()) as pool:
                 vectors = np.concatenate(list(pool.map(facets, batches)), dtype=np.float32)
         if vectors.shape != (len(texts), *self.probe.shape) or not np.isfinite(vectors).all():
-            raise ModelError(f"The encoder {self.name!r} did not give each text a finite vector.")
+            raise InputError(f"The encoder {self.name!r} did not give each text a finite vector.")
         return vectors
 
-    def part(self, text: str, words: Judgement, number: int) -> EncoderPart:
-        """What it adds to one class's score for one text, of which `words` is the judgement."""
-        consulted = bool(self.unsure(words)[0])
-        if not (consulted or self.examples):
-            return EncoderPart(self.name, False, 0.0, [])
-        vectors = self.encode([text])
-        added = float(self.say(vectors)[0, number]) if consulted else 0.0
-        return EncoderPart(self.name, consulted, added, self._nearest(vectors))
+    def explained(self, by_words: Explanation, number: int, is_unsure: bool) -> Explanation:
+        """The words' explanation of the class `number`, with the encoder's part in its score."""
+        if not (is_unsure or self.examples):
+            return replace(by_words, encoder=self.name)
+        vectors, share = self.encode([by_words.text]), self.words_share
+        found = replace(by_words, encoder=self.name, examples=self._nearest(vectors))
+        if not is_unsure:
+            return found
+        return replace(
+            found,
+            intercept=share * found.intercept,
+            contributions=[(term, share * added) for term, added in found.contributions],
+            words=[(start, end, share * added) for start, end, added in found.words],
+            meaning=float(self.say(vectors)[0, number]),
+        )
 
     def _nearest(self, vectors: np.ndarray) -> list[Example]:
         if not self.examples:
@@ -150,7 +157,7 @@ class Meaning:
         now = np.asarray(self.encoder.facets([PROBE]), np.float32)[0]
         allowed = _PROBE_DRIFT * np.linalg.norm(self.probe)
         if now.shape != self.probe.shape or not np.linalg.norm(now - self.probe) <= allowed:
-            raise ModelError(
+            raise InputError(
                 f"The encoder {self.name!r} now gives other vectors than when the model was "
                 "trained, so its answers would be wrong. Restore it, or train the model again."
             )

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from .counts import KnownTerms, TermCounts
 from .explaining import Explanation, Word, by_word, strongest_first, words_of
 from .judging import Calibration, Decision, Judgement
 from .linear import LinearScorer
 from .meaning import Meaning
-from .terms import KnownTerms, TermCounts, TermFinder, excerpt
+from .terms import TermFinder, excerpt
 
 _BATCH_CHARACTERS = 1 << 16
 _BATCH_TEXTS = 1024
@@ -93,9 +94,19 @@ class PortableModel:
 
     def judge_in_parts(self, texts: Sequence[str]) -> Iterator[Judgement]:
         """Some texts at a time. Each row depends on its own text alone."""
-        return self._refined(
-            map(self._judge, batches(texts)), lambda rows: [texts[r] for r in rows]
-        )
+        by_words = map(self.judge_by_words, batches(texts))
+        return self._refined(by_words, lambda rows: [texts[row] for row in rows])
+
+    def judge_by_words(
+        self, texts: Any, add_scores: Callable[..., TermCounts] = View.add_scores
+    ) -> Judgement:
+        """`add_scores` may be the kernels' in place of a view's own."""
+        scores, unknown = self.intercept[None].repeat(len(texts), 0), np.ones(len(texts), bool)
+        for view in self.views if len(texts) else ():
+            counts = add_scores(view, texts, scores)
+            if view in self.word_views:
+                unknown &= counts.indptr[1:] == counts.indptr[:-1]
+        return Judgement(self.classes, self.decision, self.calibration, scores, unknown)
 
     def records(
         self,
@@ -118,31 +129,27 @@ class PortableModel:
 
     def explain(self, text: str, number: int | None = None) -> Explanation:
         """The score of a class, by default the likeliest."""
-        words = self._judge([text])
+        words = self.judge_by_words([text])
         [judgement] = self._refined([words], lambda rows: [text])
         number = int(judgement.scores.argmax()) if number is None else number
         numbers, contributions = np.array([number]), list[tuple[str, float]]()
-        encoder, share = None, 1.0
-        if self.meaning:
-            encoder = self.meaning.part(text, words, number)
-            share = self.meaning.words_share if encoder.consulted else 1.0
         for view in self.views:
             counts = view.count([text])
             terms = map(view.shown, counts.indices.tolist())
-            added = share * view.contributions(counts, numbers)
-            contributions += zip(terms, added.tolist(), strict=True)
-        [pieces] = self._words([text], numbers)
-        return Explanation(
+            contributions += zip(terms, view.contributions(counts, numbers).tolist(), strict=True)
+        found = Explanation(
             text,
             self.classes[number],
             float(judgement.probabilities[0, number]),
             float(judgement.scores[0, number]),
-            share * float(self.intercept[number]),
+            float(self.intercept[number]),
             strongest_first(contributions),
             self.linear,
-            [(start, end, share * added) for start, end, added in pieces],
-            encoder,
+            self._words([text], numbers)[0],
         )
+        if self.meaning:
+            return self.meaning.explained(found, number, self.meaning.unsure(words)[0])
+        return found
 
     def leading_words(
         self, texts: Sequence[str], numbers: np.ndarray, count: int = 3
@@ -166,28 +173,6 @@ class PortableModel:
         for part in parts:
             yield self.meaning.refine(part, texts_at, start, jobs) if self.meaning else part
             start += len(part)
-
-    def _judge(self, texts: Sequence[str]) -> Judgement:
-        return self._judge_by(texts, lambda view, out: view.add_scores(texts, out))
-
-    def _judge_by(
-        self, texts: Any, add_scores: Callable[[View, np.ndarray], TermCounts]
-    ) -> Judgement:
-        """`add_scores` is a view's own, or its accelerator's."""
-        scores, unknown = self._start(len(texts))
-        for view in self.views:
-            counts = add_scores(view, scores)
-            if view in self.word_views:
-                unknown &= counts.indptr[1:] == counts.indptr[:-1]
-        return self._judgement(texts, scores, unknown)
-
-    def _start(self, texts: int) -> tuple[np.ndarray, np.ndarray]:
-        """The scores before any term is read, when no text has a known word yet."""
-        return self.intercept[None].repeat(texts, 0), np.ones(texts, bool)
-
-    def _judgement(self, texts: Any, scores: np.ndarray, unknown: np.ndarray) -> Judgement:
-        """The last step, whether NumPy or the kernels scored the terms."""
-        return Judgement(self.classes, self.decision, self.calibration, scores, unknown)
 
     def _words(self, texts: Sequence[str], numbers: np.ndarray) -> list[list[Word]]:
         places, shares = zip(

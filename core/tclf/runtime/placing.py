@@ -4,35 +4,63 @@ A place is a start and an end in the texts laid end to end. Terms are n-grams of
 tokens or characters, and the units lie in rows that no n-gram crosses.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
 from .scanning import Span
 
+Origins = list[Span] | None
+"""The range of a text that each normalised character came from, or None if none has moved."""
+_REACH = 1000
+"""How many characters ahead a token from a tokenizer's own `split` is looked for."""
 
-class TokenSpans(NamedTuple):
-    """The tokens of one text."""
 
-    spans: list[Span]
-    """Ranges of `origins`."""
-    sizes: list[int]
-    """Their lengths in the end, which a stemmer may have changed."""
-    origins: list[Span] | None
-    """The range of the text that each character came from, or None if each is where it was."""
+def character_origins(
+    text: str, clusters: Iterable[Span], normal_forms: Mapping[str, str]
+) -> Origins:
+    origins: list[Span] = []
+    done = 0
+    for start, end in clusters:
+        size = len(normal_forms[text[start:end]])
+        singly = [(at, at + 1) for at in range(start, end) for _ in normal_forms[text[at]]]
+        origins += _unmoved(done, start)
+        origins += singly if len(singly) == size else [(start, end)] * size
+        done = end
+    return [*origins, *_unmoved(done, len(text))] if done else None
+
+
+def searched(tokens: list[str], text: str) -> tuple[list[Span], Origins]:
+    """Where each token next occurs, in any case. One that is not found stands for all the text."""
+    origins = [*_unmoved(0, len(text)), (0, len(text))]
+    spans, position = [], 0
+    for token in tokens:
+        pattern = re.compile(re.escape(token), re.IGNORECASE)
+        if token and (match := pattern.search(text, position, position + len(token) + _REACH)):
+            spans.append(match.span())
+            position = match.end()
+        else:
+            spans.append((len(text), len(text) + 1))
+    return spans, origins
 
 
 def term_places(
-    texts: Sequence[str], found: list[TokenSpans], unit: str, ngrams: tuple[int, int]
+    texts: Sequence[str],
+    tokens: list[list[str]],
+    token_spans: list[list[Span]],
+    text_origins: list[Origins],
+    unit: str,
+    ngrams: tuple[int, int],
 ) -> np.ndarray:
-    origins, spans = _laid_end_to_end(texts, found)
-    counts = np.array([len(tokens.spans) for tokens in found], int)
+    """Each list has an item for each text. A stem may be shorter than its span."""
+    origins, spans = _laid_end_to_end(texts, token_spans, text_origins)
+    counts = _lengths(tokens)
     if unit == "tokens":
         units = np.stack([origins[spans[:, 0], 0], origins[spans[:, 1] - 1, 1]], 1)
         return _ngrams(units, counts, *ngrams)
-    sizes = np.fromiter(chain.from_iterable(tokens.sizes for tokens in found), int)
+    sizes = _lengths(chain.from_iterable(tokens))
     units, befores, afters = _padded_characters(origins, spans, sizes)
     if unit != "characters":
         # A token too short for any n-gram stands whole.
@@ -45,18 +73,17 @@ def term_places(
 
 
 def _laid_end_to_end(
-    texts: Sequence[str], found: list[TokenSpans]
+    texts: Sequence[str], spans: list[list[Span]], own: list[Origins]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The origins of all the texts' characters, and their tokens' ranges of those."""
-    lengths = np.array(list(map(len, texts)), int)
-    own = [tokens.origins for tokens in found]
-    sizes = np.array([n if o is None else len(o) for n, o in zip(lengths, own, strict=True)], int)
-    origins = _steps(sizes)[:, None] + [0, 1]
     moved = np.array([ranges is not None for ranges in own], bool)
-    origins[moved.repeat(sizes)] = _pairs([ranges for ranges in own if ranges])
-    origins += _starts(lengths).repeat(sizes)[:, None]
-    spans = _pairs([tokens.spans for tokens in found])
-    return origins, spans + _starts(sizes).repeat([len(t.spans) for t in found])[:, None]
+    known, sizes = [ranges for ranges in own if ranges is not None], _lengths(texts)
+    text_starts = _starts(sizes)
+    sizes[moved] = _lengths(known)
+    origins = _steps(sizes)[:, None] + [0, 1]
+    origins[moved.repeat(sizes)] = _pairs(known)
+    origins += text_starts.repeat(sizes)[:, None]
+    return origins, _pairs(spans) + _starts(sizes).repeat(_lengths(spans))[:, None]
 
 
 def _padded_characters(
@@ -82,6 +109,14 @@ def _ngrams(units: np.ndarray, sizes: np.ndarray, low: int | np.ndarray, high: i
     firsts = np.arange(len(units)).repeat(counts)
     ends = units[firsts + shortest[firsts] + _steps(counts) - 1, 1]
     return np.stack([np.minimum(units[firsts, 0], ends - 1), ends], 1)
+
+
+def _unmoved(start: int, end: int) -> Iterable[Span]:
+    return zip(range(start, end), range(start + 1, end + 1), strict=True)
+
+
+def _lengths(items: Iterable[Sized]) -> np.ndarray:
+    return np.fromiter(map(len, items), int)
 
 
 def _pairs(lists: list[list[Span]]) -> np.ndarray:

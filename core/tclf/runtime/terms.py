@@ -1,77 +1,102 @@
-"""From a text to its terms, and from those to the columns that a model knows."""
+"""From a text to its terms, and to where each was written."""
 
 import re
-from bisect import bisect_left
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from .placing import TokenSpans, term_places
+from .placing import Origins, character_origins, searched, term_places
 from .rules import TokenRules
-from .scanning import Remembered, Span, TokenFinder
+from .scanning import ASCII, Span, clusters, kind_letter, plain_forms, role_letter, token_spans
 
-END = 0xFF
-"""Ends each packed term. It is never part of UTF-8."""
-_REACH = 1000
-"""How many characters ahead a token from a tokenizer's own `split` is looked for."""
-_SEARCH_COST = 40
-"""One binary search takes as long as putting this many terms in a dictionary."""
+_MOST_REMEMBERED = 1 << 15  # So that a long-running server stays the same size.
+_LONGEST_REMEMBERED = 64
 _SHORT_ROW = 256
 
 
-class TermCounts(NamedTuple):
-    """Texts by terms, as a sparse matrix holds them. A row is in order of first appearance."""
+class Remembered(dict[Any, Any]):
+    """The results of a function, each worked out when it is first looked up."""
 
-    indptr: np.ndarray
-    indices: np.ndarray
-    data: np.ndarray
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function = function
+
+    def __missing__(self, key: Any) -> Any:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        value = self._function(key)
+        if not isinstance(key, str) or len(key) <= _LONGEST_REMEMBERED:
+            self[key] = value
+        return value
 
 
-@dataclass(frozen=True, eq=False)
 class TermFinder:
-    """Cuts a text into tokens, drops stop words, refines the rest, and forms n-grams."""
+    """Cuts a text into tokens, drops stop words, refines the rest, and forms n-grams.
 
-    tokenizer: Any
-    """It has the methods of `TokenRules`."""
-    ngrams: tuple[int, int]
-    stop_words: frozenset[str]
-    """Normalised."""
-    split: Callable[[str], Iterable[str]] | None = None
-    """The tokenizer's own code, if that takes the place of its rules for characters."""
+    The stop words are normalised. `split` is the tokenizer's own code, if that takes the place of
+    its rules for characters.
+    """
 
-    @cached_property
-    def unit(self) -> str:
-        return self.tokenizer.unit()
-
-    @cached_property
-    def refines(self) -> bool:
-        return type(self.tokenizer).refine is not TokenRules.refine
+    def __init__(
+        self,
+        tokenizer: Any,
+        ngrams: tuple[int, int],
+        stop_words: frozenset[str],
+        split: Callable[[str], Iterable[str]] | None = None,
+    ) -> None:
+        self.tokenizer, self.ngrams, self.stop_words = tokenizer, ngrams, stop_words
+        self.split = split
+        self.unit: str = tokenizer.unit()
+        self.refines = type(tokenizer).refine is not TokenRules.refine
+        self._kinds = Remembered(partial(kind_letter, tokenizer))
+        self._roles = Remembered(lambda code: role_letter(tokenizer, code, code in self._plain))
+        self._normal_forms = Remembered(tokenizer.normalise)
+        self._refinements = Remembered(lambda token: next(iter(tokenizer.refine([token]))))
+        self._grams_within = Remembered(lambda token: list(self._runs(f" {token} ")))
 
     def terms(self, text: str) -> list[str]:
-        tokens = [token for token in self._tokens(text) if token not in self.stop_words]
+        tokens = list(self.split(text)) if self.split else self._scanned(text)[0]
+        tokens = [token for token in tokens if token not in self.stop_words]
         return self._terms_of(self._refined(tokens))
 
     def located(self, texts: Sequence[str]) -> tuple[list[list[str]], np.ndarray]:
         """Each text's terms, and their starts and ends in the texts laid end to end."""
-        terms, found = [], []
+        all_tokens, all_spans, all_origins = [], [], list[Origins]()
         for text in texts:
             if self.split:
-                tokens = self._tokens(text)
-                spans, origins = _searched(tokens, text)
+                tokens = list(self.split(text))
+                spans, origins = searched(tokens, text)
             else:
-                tokens, spans, origins = self._finder.located(text)
+                tokens, spans = self._scanned(text)
+                origins = character_origins(text, self._clusters(text), self._normal_forms)
             if self.stop_words:
                 kept = [n for n, token in enumerate(tokens) if token not in self.stop_words]
                 tokens, spans = [tokens[n] for n in kept], [spans[n] for n in kept]
-            tokens = self._refined(tokens)
-            terms.append(self._terms_of(tokens))
-            found.append(TokenSpans(spans, list(map(len, tokens)), origins))
-        return terms, term_places(texts, found, self.unit, self.ngrams)
+            all_tokens.append(self._refined(tokens))
+            all_spans.append(spans)
+            all_origins.append(origins)
+        places = term_places(texts, all_tokens, all_spans, all_origins, self.unit, self.ngrams)
+        return list(map(self._terms_of, all_tokens)), places
+
+    def _scanned(self, text: str) -> tuple[list[str], list[Span]]:
+        """The tokens, and their ranges of the normalised text."""
+        pieces, done = list[str](), 0
+        for start, end in self._clusters(text):
+            pieces += text[done:start].translate(self._plain), self._normal_forms[text[start:end]]
+            done = end
+        normal = "".join(pieces) + text[done:].translate(self._plain)
+        spans = token_spans(normal.translate(self._kinds), self.tokenizer.shortest)
+        return [normal[start:end] for start, end in spans], spans
+
+    def _clusters(self, text: str) -> Iterable[Span]:
+        if text.isascii() and len(self._plain) == ASCII:
+            return ()
+        return clusters(text.translate(self._roles))
+
+    def _refined(self, tokens: list[str]) -> list[str]:
+        return list(map(self._refinements.__getitem__, tokens)) if self.refines else tokens
 
     def _terms_of(self, tokens: list[str]) -> list[str]:
         if self.unit == "tokens" and self.ngrams == (1, 1):
@@ -80,13 +105,7 @@ class TermFinder:
             return list(map(" ".join, self._runs(tokens)))
         if self.unit == "characters":
             return list(self._runs(" ".join(tokens)))
-        return list(chain.from_iterable(map(self._within.__getitem__, tokens)))
-
-    def _tokens(self, text: str) -> list[str]:
-        return list(self.split(text)) if self.split else self._finder.tokens(text)
-
-    def _refined(self, tokens: list[str]) -> list[str]:
-        return list(map(self._refinements.__getitem__, tokens)) if self.refines else tokens
+        return list(chain.from_iterable(map(self._grams_within.__getitem__, tokens)))
 
     def _runs(self, row: Sequence[Any]) -> Iterable[Any]:
         """The n-grams of a row, by start and then by length."""
@@ -97,74 +116,11 @@ class TermFinder:
         return map(row.__getitem__, cuts(len(row), low, high))
 
     @cached_property
-    def _finder(self) -> TokenFinder:
-        return TokenFinder(self.tokenizer)
-
-    @cached_property
-    def _refinements(self) -> Remembered:
-        return Remembered(lambda token: next(iter(self.tokenizer.refine([token]))))
-
-    @cached_property
-    def _within(self) -> Remembered:
-        return Remembered(lambda token: list(self._runs(f" {token} ")))
+    def _plain(self) -> dict[int, str]:
+        return plain_forms(self.tokenizer)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TermFinder, (self.tokenizer, self.ngrams, self.stop_words, self.split)
-
-
-class KnownTerms:
-    """Distinct terms in code-point order, packed as UTF-8 with `END` after each."""
-
-    def __init__(self, packed: bytes) -> None:
-        self.packed = packed
-        self.ends = np.flatnonzero(np.frombuffer(packed, np.uint8) == END)
-        self._searches = 0
-
-    @classmethod
-    def of(cls, data: np.ndarray, offsets: np.ndarray) -> "KnownTerms":
-        """From terms that lie end to end."""
-        return cls(np.insert(data, offsets[1:], END).tobytes())
-
-    def __len__(self) -> int:
-        return len(self.ends)
-
-    def __getitem__(self, column: int) -> str:
-        start = self.ends[column - 1] + 1 if column else 0
-        return self.packed[start : self.ends[column]].decode()
-
-    def take(self, kept: np.ndarray) -> "KnownTerms":
-        """The terms for which `kept` is true."""
-        sizes = np.diff(self.ends, prepend=-1)
-        return KnownTerms(np.frombuffer(self.packed, np.uint8)[kept.repeat(sizes)].tobytes())
-
-    def columns(self, terms: list[str]) -> Iterable[int | None]:
-        """A few terms are searched for, so that a first answer need not wait for an index."""
-        self._searches += len(terms)
-        if self._searches * _SEARCH_COST < len(self) and "index" not in vars(self):
-            return map(self._search, terms)
-        return map(self.index.get, terms)
-
-    def count(self, rows: Iterable[list[str]]) -> TermCounts:
-        indptr, indices, data = [0], list[Any](), list[int]()
-        for terms in rows:
-            counted = Counter(self.columns(terms))
-            counted.pop(None, None)
-            indices += counted
-            data += counted.values()
-            indptr.append(len(indices))
-        return TermCounts(np.array(indptr), np.array(indices, np.int32), np.array(data, np.float32))
-
-    @cached_property
-    def index(self) -> dict[str, int]:
-        terms = self.packed.decode(errors="surrogateescape").split(chr(0xDC00 + END))
-        return dict(zip(terms, range(len(self)), strict=False))
-
-    def _search(self, term: str) -> int | None:
-        column = bisect_left(self, term)
-        return column if column < len(self) and self[column] == term else None
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return KnownTerms, (self.packed,)
 
 
 def excerpt(text: str, size: int) -> str:
@@ -192,17 +148,3 @@ def _cuts(size: int, low: int, high: int) -> Iterable[slice]:
 @lru_cache(4 * _SHORT_ROW)
 def _short_cuts(size: int, low: int, high: int) -> Iterable[slice]:
     return list(_cuts(size, low, high))
-
-
-def _searched(tokens: list[str], text: str) -> tuple[list[Span], list[Span] | None]:
-    """Where each token next occurs, in any case. One that is not found stands for all the text."""
-    origins = [*((place, place + 1) for place in range(len(text))), (0, len(text))]
-    spans, position = [], 0
-    for token in tokens:
-        pattern = re.compile(re.escape(token), re.IGNORECASE)
-        if token and (match := pattern.search(text, position, position + len(token) + _REACH)):
-            spans.append(match.span())
-            position = match.end()
-        else:
-            spans.append((len(text), len(text) + 1))
-    return spans, origins

@@ -59,10 +59,10 @@ def given_labels(
 
 def trained_share(model: Model, corpus: Corpus) -> float:
     """About what share of the texts the model was trained on."""
-    if model.about.seen is None:
+    if model.seen is None:
         return 0.0
     step = len(corpus) // _MOST_LOOKED_UP + 1
-    return model.about.seen.share(corpus.texts.take(np.arange(0, len(corpus), step)))
+    return model.seen.share(corpus.texts.take(np.arange(0, len(corpus), step)))
 
 
 def gaps_between(

@@ -8,13 +8,11 @@ from decimal import Decimal
 from json.encoder import encode_basestring
 from typing import Any
 
+import numpy as np
+
 from tclf.report.writers.cells import Batches, Values, distinct, listed, spelled
 
 _OTHER_LINE_BREAKS = "\x85\u2028\u2029"
-
-
-class SpelledJson(list[str]):
-    """A column whose values are JSON already."""
 
 
 def jsonl_text(names: Sequence[str], batches: Batches) -> Iterator[str]:
@@ -38,8 +36,10 @@ def json_objects(names: Sequence[str], batch: Sequence[Values]) -> list[str]:
 
 
 def _column(values: Values) -> list[str]:
-    if isinstance(values, SpelledJson):
-        return values
+    if isinstance(values, np.ndarray) and (keys := values.dtype.names):
+        # A table of records: each row is a list of objects.
+        objects = [json_objects(keys, [nth[key] for key in keys]) for nth in values.T]
+        return [f"[{', '.join(row)}]" for row in zip(*objects, strict=True)]
     values = listed(values)
     kinds = set(map(type, values))
     if kinds == {str}:
