@@ -10,10 +10,10 @@ import numpy as np
 from tclf.base.arrays import Array, Matrix
 from tclf.base.memory import require_memory
 from tclf.corpus.texts import TextChunk, Texts
-from tclf.features.matrices import document_frequencies, submatrix
+from tclf.features.matrices import csr, document_frequencies, submatrix
 from tclf.features.specs import create
 from tclf.features.strings import Strings, StringTable
-from tclf.features.tallies import REMEDY, MatrixBuilder, Tally, batches_of_terms, tally
+from tclf.features.tallies import REMEDY, batches_of_terms, stacked, tally
 from tclf.features.tokenizer import Tokenizer, as_tokenizer
 from tclf.features.vocabulary import Vocabulary
 from tclf.features.workers import in_processes, in_threads
@@ -22,13 +22,14 @@ from tclf.features.workers import in_processes, in_threads
 class Shard(NamedTuple):
     """Counts of `nbytes` of text, with the packed terms that their columns stand for."""
 
-    parts: list[Tally]
+    parts: list[Matrix]
     terms: Array
     offsets: Array
     nbytes: int
 
 
 Spread = Callable[[Callable[[TextChunk], Shard], Iterable[TextChunk]], Iterator[Shard]]
+_BYTES_PER_ENTRY = 8
 _BLOCK = 1 << 16
 _FAIR_SAMPLE = 1 << 24  # Bytes of text from which the size of the whole matrix can be foreseen.
 
@@ -55,17 +56,10 @@ def count_terms(
         shards = spread(count, texts.chunks())
     else:
         shards = (in_threads if compiled else in_processes)(count, texts, jobs)
-    table, builder = StringTable(), MatrixBuilder(len(texts))
-    done = 0
-    for shard in shards:
-        columns = table.add(Strings.packed(shard.terms, shard.offsets))
-        for part in shard.parts:
-            builder.append(part, columns)
-        if (done := done + shard.nbytes) > _FAIR_SAMPLE:
-            require_memory(8 * builder.entries * texts.nbytes / done, "Counting", REMEDY)
+    table = StringTable()
+    counts = stacked(_renumbered(shards, table, texts.nbytes), len(texts))
     terms = table.strings()
     del table
-    counts = builder.matrix(terms.size)
     if keep and not (wanted := keep(document_frequencies(counts, np.arange(len(texts))))).all():
         columns = np.flatnonzero(wanted)
         order = columns[terms.pick(columns).order()]
@@ -81,6 +75,22 @@ def count_terms(
 
 def _count_shard(tokenizer: Tokenizer, shard: TextChunk) -> Shard:
     table = StringTable(min(len(shard.data) // 16, 1 << 16))
-    parts = [tally(table.add(terms), rows) for terms, rows in batches_of_terms(tokenizer, shard)]
+    parts = []
+    for batch, rows in batches_of_terms(tokenizer, shard):
+        numbers = table.add(batch)
+        parts.append(tally(numbers, rows, table.size))
     terms = table.strings()
     return Shard(parts, terms.data, terms.offsets(), len(shard.data))
+
+
+def _renumbered(shards: Iterable[Shard], table: StringTable, nbytes: int) -> Iterator[Matrix]:
+    """The shards' parts, with columns as `table` numbers their terms. All have `nbytes` of text."""
+    done = entries = 0
+    for shard in shards:
+        columns = table.add(Strings.packed(shard.terms, shard.offsets))
+        for part in shard.parts:
+            entries += len(part.data)
+            yield csr(part.data, columns.take(part.indices), part.indptr, table.size)
+        done += shard.nbytes
+        if done > _FAIR_SAMPLE:
+            require_memory(_BYTES_PER_ENTRY * entries * nbytes / done, "Counting", REMEDY)

@@ -1,6 +1,6 @@
 """Groups of texts that are copies, or nearly so. docs/audit.md describes the method."""
 
-from typing import NamedTuple
+from itertools import starmap
 
 import numpy as np
 
@@ -8,18 +8,11 @@ from tclf.base.arrays import Array, Matrix
 from tclf.corpus.texts import Texts
 from tclf.features.gists import WORD, gists
 
-
-class _Rule(NamedTuple):
-    """Two gists match if they share so many words, which are so much of the shorter one."""
-
-    words: float
-    share: float
-
-
 ALIKE = 0.7
-"""Two gists are linked if they share this much of their union, or match by one of these rules."""
-CONTAINED = (_Rule(6, 0.75), _Rule(25, 0.5))
-FULL_OF_COPIES, STRAY = 0.25, _Rule(2.5, 0.5)
+"""Two gists are linked if they share this much of their union."""
+CONTAINED = {6: 0.75, 25: 0.5}
+"""Or if they share so many words, and those are so much of the shorter one."""
+FULL_OF_COPIES, STRAY_WORDS, STRAY_SHARE = 0.25, 2.5, 0.5
 """Where this share of the texts are linked, one that is not needs less to be thought a copy."""
 LONGEST_CHAIN = 30
 """A larger group keeps only its closer links, and so falls apart unless it is of true copies."""
@@ -33,12 +26,6 @@ _SKETCH, _AGREEING = 16, 3
 _BLOCK_ENTRIES = 1 << 21
 
 
-class _Links(NamedTuple):
-    first: Array
-    second: Array
-    likeness: Array
-
-
 def near_copies(texts: Texts, text_ids: Array) -> Array:
     """For each text, the first row of its group. Texts with equal `text_ids` are always in one."""
     _, firsts, distinct = np.unique(text_ids, return_index=True, return_inverse=True)
@@ -46,19 +33,20 @@ def near_copies(texts: Texts, text_ids: Array) -> Array:
         return firsts[distinct]
     counted = np.zeros(len(texts), bool)
     counted[firsts] = True
-    links = _links(gists(texts, counted))
+    links, likeness = _links(gists(texts, counted))
     largest = max(SMALL_GROUP, LARGEST_SHARE * len(firsts))
     chain = min(LONGEST_CHAIN, largest)
     groups = _components(links, len(texts))
     for most, least in [*((chain, least) for least in CLOSER), (largest, 1.0), (largest, np.inf)]:
-        too_large = (np.bincount(groups) > most)[groups[links.first]]
-        if (cut := too_large & (links.likeness < least)).any():
-            links = _Links(*(column[~cut] for column in links))
+        too_large = (np.bincount(groups) > most)[groups[links[0]]]
+        if (cut := too_large & (likeness < least)).any():
+            links, likeness = links[:, ~cut], likeness[~cut]
             groups = _components(links, len(texts))
     return groups[firsts[distinct]]
 
 
-def _links(gist: Matrix) -> _Links:
+def _links(gist: Matrix) -> tuple[Array, Array]:
+    """Linked texts, as a column of two for each link, and how alike each pair is."""
     first, second = _candidates(gist)
     lengths = np.diff(gist.indptr)
     shared, shorter, union = np.zeros((3, len(first)))
@@ -68,16 +56,16 @@ def _links(gist: Matrix) -> _Links:
         shared[block] = _size(one.minimum(other))
         shorter[block], union[block] = sizes.min(0), sizes.sum(0) - shared[block]
 
-    def match(rule: _Rule) -> Array:
-        return (shared >= rule.words * WORD) & (shared >= rule.share * shorter)
+    def match(words: float, share: float) -> Array:
+        return (shared >= words * WORD) & (shared >= share * shorter)
 
     likeness, (texts, is_quote) = shared / union, np.divmod([first, second], 2)
-    linked = np.any([likeness >= ALIKE, *map(match, CONTAINED)], axis=0)
+    linked = np.any([likeness >= ALIKE, *starmap(match, CONTAINED.items())], axis=0)
     has_link = np.bincount(texts[:, linked].ravel(), minlength=len(lengths) // 2) > 0
     if has_link.sum() >= FULL_OF_COPIES * np.count_nonzero(lengths[::2]):
-        linked |= match(STRAY) & ~has_link[texts].all(0)
+        linked |= match(STRAY_WORDS, STRAY_SHARE) & ~has_link[texts].all(0)
     likeness[is_quote.any(0)] *= QUOTE_DISCOUNT
-    return _Links(texts[0, linked], texts[1, linked], likeness[linked])
+    return texts[:, linked], likeness[linked]
 
 
 def _size(gist: Matrix) -> Array:
@@ -125,10 +113,10 @@ def _blocks(sizes: Array) -> list[slice]:
     return list(map(slice, starts, [*starts[1:], len(sizes)]))
 
 
-def _components(links: _Links, documents: int) -> Array:
+def _components(links: Array, documents: int) -> Array:
     """The first row of each text's. SciPy's graphs take a twentieth of a small run to import."""
     roots = np.arange(documents)
-    while ((first := roots[links.first]) != (second := roots[links.second])).any():
+    while ((first := roots[links[0]]) != (second := roots[links[1]])).any():
         np.minimum.at(roots, np.maximum(first, second), np.minimum(first, second))
         while ((above := roots[roots]) != roots).any():
             roots = above

@@ -36,7 +36,7 @@ class Tokenizer(Component, TokenRules):
 
     def split(self, text: str) -> Iterable[str]:
         """The tokens of a text as it was written."""
-        return self.analyzer().scanner.tokens_of(text)
+        return self.analyzer().scan_one(text)
 
     def check_params(self) -> None:
         super().check_params()

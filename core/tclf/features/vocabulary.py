@@ -11,7 +11,7 @@ from tclf.base.arrays import Array, Matrix
 from tclf.base.errors import InputError
 from tclf.corpus.texts import Texts
 from tclf.features.strings import Strings, StringTable
-from tclf.features.tallies import MatrixBuilder, Tally, batches_of_terms, tally
+from tclf.features.tallies import batches_of_terms, stacked, tally
 from tclf.features.tokenizer import Tokenizer, as_tokenizer
 from tclf.features.workers import in_processes, in_threads
 
@@ -39,18 +39,15 @@ class Vocabulary:
         """Counts of the known terms, each row in order of first appearance."""
         texts, table = Texts.of(texts), self._lookup()
 
-        def count(batches: Iterable[tuple[Strings, Array]]) -> list[Tally]:
-            return [tally(table.find(terms), rows) for terms, rows in batches]
+        def count(batches: Iterable[tuple[Strings, Array]]) -> list[Matrix]:
+            return [tally(table.find(terms), rows, len(self)) for terms, rows in batches]
 
         analyse = partial(batches_of_terms, self.tokenizer)
         if self.tokenizer.analyzer().compiled:
             shards = in_threads(lambda shard: count(analyse(shard)), texts, jobs)
         else:  # The table is too large to send to other processes, so they send terms back.
             shards = map(count, in_processes(lambda shard: list(analyse(shard)), texts, jobs))
-        builder = MatrixBuilder(len(texts))
-        for part in chain.from_iterable(shards):
-            builder.append(part)
-        return builder.matrix(len(self))
+        return stacked(chain.from_iterable(shards), len(texts), len(self))
 
     def to_arrays(self) -> dict[str, Array]:
         """Term i is the UTF-8 in `bytes[offsets[i]:offsets[i + 1]]`."""
