@@ -50,9 +50,9 @@ def load(tmp_path):
 )
 def test_a_faulty_plugin_is_named_once_and_spares_the_rest(load, caplog, source, cause):
     found = load(source, hook("return {'sound': tclf.Weighting()}"))
-    (failure,) = found.failures
-    assert failure.provider.name.endswith("plugin0.py") and cause in failure.reason
-    assert caplog.text.count(failure.reason) == 1
+    [(provider, reason)] = found.failures
+    assert provider.name.endswith("plugin0.py") and cause in reason
+    assert caplog.text.count(reason) == 1
     assert {"sound", "tfidf"} <= found.entries["weightings"].keys()
 
 
@@ -72,8 +72,8 @@ def test_bundled_names_win_whatever_order_distributions_are_found_in(monkeypatch
     )
     points = [outsider, *registry.entry_points(group="tclf")]
     monkeypatch.setattr(registry, "entry_points", lambda group: points)
-    (failure,) = Registry().failures
-    assert failure.provider.name == "a-plugin" and "already provided by tclf-text" in failure.reason
+    [(provider, reason)] = Registry().failures
+    assert provider.name == "a-plugin" and "already provided by tclf-text" in reason
 
 
 def test_a_plugin_can_build_on_those_before_it(load):

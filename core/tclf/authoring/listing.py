@@ -51,8 +51,8 @@ def summary(entry: Entry) -> dict[str, Any]:
 
 def as_json(registry: Registry) -> dict[str, Any]:
     failures = [
-        {"provider": fault.provider.name, "module": fault.provider.module, "reason": fault.reason}
-        for fault in registry.failures
+        {"provider": provider.name, "module": provider.module, "reason": reason}
+        for provider, reason in registry.failures
     ]
     return {**{kind: _summaries(registry, kind) for kind in KINDS}, "failures": failures}
 

@@ -11,10 +11,11 @@ import numbers
 import sys
 import types
 import typing
-from typing import Annotated, Any, ClassVar, Literal, Self, dataclass_transform
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
 
 from tclf.base.errors import InputError, unknown_name
 
+T = TypeVar("T")
 Positive = Annotated[float, "a number above 0", lambda value: value > 0]
 NonNegative = Annotated[float, "a number, 0 or more", lambda value: value >= 0]
 Share = Annotated[float, "a number from 0 to 1", lambda value: 0 <= value <= 1]
@@ -96,12 +97,9 @@ class Component:
         return f"{type(self).__name__}({', '.join(changed)})"
 
 
-class SparseOutput:
-    """For transformers, which a pipeline's `set_output` must be able to ask."""
-
-    def set_output(self, *, transform: str | None = None) -> Self:
-        """Features stay a sparse matrix: as a data frame, a vocabulary would fill the memory."""
-        return self
+def keep_sparse(self: T, *, transform: str | None = None) -> T:
+    """`set_output` for our transformers: as a data frame, a vocabulary would fill the memory."""
+    return self
 
 
 def _resolved(annotation: Any, owner: type) -> Any:

@@ -55,12 +55,6 @@ class Entry:
         return vars(self) | {"plugin": None}
 
 
-@dataclass(frozen=True)
-class Failure:
-    provider: Provider
-    reason: str
-
-
 class Registry:
     """Every installed plugin, and those in `files`. The first provider of a name keeps it."""
 
@@ -70,7 +64,8 @@ class Registry:
         """With `only`, the one installed plugin of that module."""
         self.entries: dict[str, dict[str, Entry]] = {kind: {} for kind in _HOOKS}
         self._group = group
-        self.failures: list[Failure] = []
+        self.failures: list[tuple[Provider, str]] = []
+        """Who failed, and why."""
         self.plugins: dict[Provider, Any] = {}
         for provider, load in _installed_plugins(group):
             if only in (None, provider.module):
@@ -104,7 +99,7 @@ class Registry:
                 self.entries[kind][name] = Entry(name, prototype, provider, source, plugin)
 
     def _fail(self, provider: Provider, reason: str) -> None:
-        self.failures.append(Failure(provider, reason))
+        self.failures.append((provider, reason))
         log.warning("Plugin %s: %s", provider, reason)
 
 

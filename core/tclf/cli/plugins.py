@@ -71,7 +71,7 @@ def check(
     if not (name or "").strip(", ") and not plugin:
         raise InputError("Give a NAME to check, or a file with --plugin.")
     registry = with_files(plugin)
-    failed = any(not failure.provider.version for failure in registry.failures)
+    failed = any(not provider.version for provider, _ in registry.failures)
     wanted = []
     for item in filter(None, map(str.strip, (name or "all").split(","))):
         found = [

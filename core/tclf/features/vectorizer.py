@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from tclf.base.arrays import Array, Matrix
-from tclf.base.component import Component, Count, SparseOutput
+from tclf.base.component import Component, Count, keep_sparse
 from tclf.base.errors import InputError
 from tclf.base.labels import labels_for_fit
 from tclf.base.registry import current
@@ -15,7 +15,7 @@ from tclf.features.specs import choose
 from tclf.features.training import TrainingSet
 
 
-class Vectorizer(Component, SparseOutput):
+class Vectorizer(Component):
     """Tokenize, weight, select and normalise, exactly as one cell of a comparison does.
 
     `scheme`, `tokenizer` and `selector` are names with inline parameters, or objects.
@@ -31,6 +31,8 @@ class Vectorizer(Component, SparseOutput):
     features: Count | None = None
     threshold: float | None = None
     jobs: int | None = None
+
+    set_output = keep_sparse
 
     def fit(self, X: Any, y: Any = None) -> Self:
         self._fit(X, y)

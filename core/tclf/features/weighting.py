@@ -3,12 +3,12 @@
 from typing import Any, ClassVar, Self
 
 from tclf.base.arrays import Array, Matrix
-from tclf.base.component import SparseOutput
+from tclf.base.component import keep_sparse
 from tclf.base.errors import InputError
 from tclf.features.scheme import Scheme
 
 
-class Weighting(Scheme, SparseOutput):
+class Weighting(Scheme):
     """A term's weight in a document is local factor x global weight; rows are then normalised.
 
     Override `term_weights` or `learn_weights` for the one, and `local_weights` for the other. On
@@ -26,6 +26,8 @@ class Weighting(Scheme, SparseOutput):
                     "from learn_weights(training), or term_weights(stats), instead."
                 )
         super().check_methods()
+
+    set_output = keep_sparse
 
     def fit(self, X: Any, y: Any = None) -> Self:
         from tclf.features.transformer import fit_scheme

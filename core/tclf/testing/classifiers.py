@@ -7,13 +7,14 @@ import numpy as np
 
 from tclf.base.arrays import Array, Matrix
 from tclf.base.component import clone
+from tclf.base.errors import InputError
 from tclf.base.labels import Labels
 from tclf.features.specs import parameter_key
 from tclf.features.stats import TermStats
 from tclf.learning.learners import class_scores, fit_learner
 from tclf.testing import corpora
 from tclf.testing.corpora import Case, require_same, require_untouched
-from tclf.testing.running import Check, Fault
+from tclf.testing.running import Check
 
 # Repeated, so that there are enough documents for neighbours and for inner folds.
 _AWKWARD = {
@@ -41,7 +42,7 @@ def _fitted(classifier: Any, case: Case, features: Matrix) -> Any:
 def _scores(classifier: Any, case: Case) -> Array:
     scores = class_scores(_fitted(classifier, case, _features(case)), _features(case))
     if scores.shape != (wanted := (len(case.documents), len(set(case.labels())))):
-        raise Fault(f"its scores have shape {scores.shape}, not document-by-class {wanted}")
+        raise InputError(f"its scores have shape {scores.shape}, not document-by-class {wanted}")
     return scores
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from tclf.base.arrays import Array, Matrix
-from tclf.testing.running import Fault
+from tclf.base.errors import InputError
 
 SHOWN_DOCUMENTS = 8
 SHOWN_LETTERS = 60
@@ -87,14 +87,14 @@ MULTI_LABEL = Case(
 def require_same(
     first: Array, second: Array, change: str, name: Callable[..., str], atol: float = 1e-12
 ) -> None:
-    """Raise a `Fault` for the first value that differs. `name` says what its position means."""
+    """Raise for the first value that differs. `name` says what its position means."""
     if first.shape != second.shape:
-        raise Fault(f"{change}, the shape went from {first.shape} to {second.shape}")
+        raise InputError(f"{change}, the shape went from {first.shape} to {second.shape}")
     for position in np.argwhere(~np.isclose(first, second, rtol=1e-6, atol=atol))[:1]:
         before, after = first[tuple(position)], second[tuple(position)]
-        raise Fault(f"{change}, {name(*position)} went from {before:.7g} to {after:.7g}")
+        raise InputError(f"{change}, {name(*position)} went from {before:.7g} to {after:.7g}")
 
 
 def require_untouched(counts: Matrix, case: Case) -> None:
     if counts.shape != case.counts().shape or (counts != case.counts()).nnz:
-        raise Fault("it changed the matrix that it was given; work on a copy")
+        raise InputError("it changed the matrix that it was given; work on a copy")

@@ -6,20 +6,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from tclf.base.errors import Unsuitable, describe
+from tclf.base.errors import PLUGIN_FAULTS, Unsuitable, describe
 
 _LIBRARIES = {"tclf", "numpy", "scipy", "sklearn"}
-
-
-class Fault(Exception):
-    """What a check found."""
 
 
 @dataclass(frozen=True)
 class Check:
     name: str
     test: Callable[[Any, Any], object]
-    """Takes the component and one input, and raises if they do not pass."""
+    """Takes the component and one input, and raises `InputError` with what it finds wrong."""
     blocking: bool = False
     """Whether later checks leave out the inputs that fail here, so a fault is told once."""
     only: Sequence[Any] | None = None
@@ -58,9 +54,9 @@ def _attempt(check: Check, component: Any, case: Any) -> Outcome:
         check.test(component, case)
     except Unsuitable as error:
         return Outcome(check.name, "skipped", f"It declines the input: {error}")
-    except (Exception, SystemExit) as error:
-        reason = str(error) if isinstance(error, Fault) else describe(error)
-        return Outcome(check.name, "failed", reason + _place(error), str(case))
+    except PLUGIN_FAULTS as error:
+        shown = f"on the text {case!r}" if isinstance(case, str) else str(case)
+        return Outcome(check.name, "failed", describe(error) + _place(error), shown)
     return Outcome(check.name, "ok")
 
 

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from tclf.base.arrays import Array
 from tclf.base.component import clone
-from tclf.base.errors import Unsuitable
+from tclf.base.errors import InputError, Unsuitable
 from tclf.base.labels import Labels
 from tclf.features.pooling import evaluate, is_termwise
 from tclf.features.scheme import SCHEME_FORMULAS, check_spelling
@@ -17,7 +17,7 @@ from tclf.features.training import TrainingSet
 from tclf.features.weighting import Weighting
 from tclf.testing import corpora
 from tclf.testing.corpora import Case, require_same, require_untouched
-from tclf.testing.running import Check, Fault
+from tclf.testing.running import Check
 
 _AWKWARD = {
     "is finite for a term in one class only": corpora.ONE_CLASS,
@@ -55,7 +55,7 @@ def _values(component: Any, trained_on: Case, case: Case | None = None) -> Array
         return scores
     weights = _dense(_fitted(component, trained_on).transform((case or trained_on).counts()))
     if not np.isfinite(weights).all():
-        raise Fault("transform gave NaN or infinity")
+        raise InputError("transform gave NaN or infinity")
     # Per-class pooling gives a block of columns to each class, in the classes' order.
     return np.sort(weights.reshape(len(weights), -1, len(trained_on.terms)), axis=1)
 
@@ -91,7 +91,9 @@ def _inputs(component: Any, case: Case) -> None:
     except Exception as error:
         # Any other error belongs to a later check.
         if "read-only" in str(error):
-            raise Fault("it writes to the statistics, which are shared; work on a copy") from error
+            raise InputError(
+                "it writes to the statistics, which are shared; work on a copy"
+            ) from error
     require_untouched(counts, case)
 
 
@@ -121,9 +123,9 @@ def _supervision(scheme: Weighting, case: Case) -> None:
 def _sparse(scheme: Weighting, case: Case) -> None:
     output = _fitted(scheme, case).transform(case.counts())
     if not sparse.issparse(output):
-        raise Fault(f"transform gave a dense {type(output).__name__}, not a sparse matrix")
+        raise InputError(f"transform gave a dense {type(output).__name__}, not a sparse matrix")
     if _dense(output)[:, : len(case.terms)][case.counts().toarray() == 0].any():
-        raise Fault("it gave weight to a term that the document lacks, which fills the matrix")
+        raise InputError("it gave weight to a term that the document lacks, which fills the matrix")
 
 
 def _batch(scheme: Weighting, case: Case) -> None:
