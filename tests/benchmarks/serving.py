@@ -120,7 +120,6 @@ def serve_the_peer(train, calls):
     "alone" calls the pipeline once for each request, as a usual FastAPI service does. "gathered"
     lets it gain, as tclf's models do, from requests that share a call.
     """
-    from tclf.serve.messages import RequestLimits
     from tclf.serve.running import run_server
 
     def load(path):
@@ -130,10 +129,10 @@ def serve_the_peer(train, calls):
             batches = [texts] if calls == "gathered" else [[text] for text in texts]
             return [{"label": label} for batch in batches for label in predict(batch).tolist()]
 
-        return SimpleNamespace(records=records)
+        return SimpleNamespace(records=records, classes=(), multilabel=False)
 
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    run_server(train, load, "127.0.0.1", 0, RequestLimits(megabytes=10, texts=10_000))
+    run_server(train, load, "127.0.0.1", 0, megabytes=10, most_texts=10_000)
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def test_the_manuals_port_of_the_rule_gives_the_same_probabilities(max_size, tmp
 def test_rounding_moves_scores_by_the_error_asked_for():
     """With no norm, a score is a plain sum, and the variances of its rounding errors add up."""
     model = tclf.TextClassifier(scheme="binary", norm="none", min_df=5).fit(MORE).model_
-    moved = quantised(model, 0.01, 400).scores(MORE.texts) - model.scores(MORE.texts)
+    moved = quantised(model, 0.01).scores(MORE.texts) - model.scores(MORE.texts)
     assert moved.std() == pytest.approx(0.01, rel=0.2)
 
 

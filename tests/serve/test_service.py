@@ -16,11 +16,9 @@ import tclf
 from model.tickets import LABELS, NEW, TEXTS
 from synthetic import write_csv
 from tclf.serve.app import create_app
-from tclf.serve.messages import RequestLimits
-from tclf.serve.watching import WatchedFile
+from tclf.serve.watching import ServedModel
 
 pytestmark = pytest.mark.xdist_group("serve")
-LIMITS = RequestLimits(megabytes=1, texts=100)
 
 
 @pytest.fixture(scope="module")
@@ -145,8 +143,9 @@ def test_requests_share_a_call_but_not_an_answer_or_a_failure(service, caplog):
         return [{"label": f"{text} {top_k}"} for text in texts]
 
     async def together(*queries):
-        watched = WatchedFile(service.model, lambda path: SimpleNamespace(records=records))
-        client = httpx.AsyncClient(transport=httpx.ASGITransport(create_app(watched, LIMITS)))
+        model = SimpleNamespace(records=records, classes=(), multilabel=False)
+        app = create_app(ServedModel(service.model, lambda path: model), 1, most_texts=100)
+        client = httpx.AsyncClient(transport=httpx.ASGITransport(app))
         asked = (client.post("http://localhost/predict", json=query) for query in queries)
         return await asyncio.gather(*asked)
 

@@ -34,7 +34,6 @@ def serve(
         raise InputError("Serving needs an extra. In tclf's folder, run: pip install '.[serve]'")
     from tclf.model.model import Model
     from tclf.model.storage import read_model
-    from tclf.serve.messages import RequestLimits
     from tclf.serve.running import run_server
 
     def load(path: Path) -> Model:
@@ -42,4 +41,4 @@ def serve(
         trained.warm()
         return trained
 
-    run_server(model, load, host, port, RequestLimits(max_request, max_texts))
+    run_server(model, load, host, port, max_request, max_texts)

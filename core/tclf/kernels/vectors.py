@@ -27,9 +27,8 @@ class VectorType(types.Type):
 
 
 @register_model(VectorType)
-class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, ir.VectorType(ir.FloatType(), vector.width))
+def _vector_model(manager: Any, vector: VectorType) -> Any:
+    return models.PrimitiveModel(manager, vector, ir.VectorType(ir.FloatType(), vector.width))
 
 
 def item_address(

@@ -26,8 +26,9 @@ _NORM_STEP = 10
 _COARSE, _FINE = 2, 8
 
 
-def quantised(model: Model, error: float, texts: int) -> Model:
-    """`error` is about how far rounding moves a typical score. `texts` trained the model."""
+def quantised(model: Model, error: float) -> Model:
+    """`error` is about how far rounding moves a typical score."""
+    texts = model.about.texts + model.about.taught
     rows = sum(len(view.terms) * len(view.scorers) for view in model.views)
     # Rounding to a step has a variance of step² / 12, and each row adds the same share of that.
     unit = error * math.sqrt(12 / max(rows, 1))

@@ -18,7 +18,7 @@ from fastapi_offline import FastAPIOffline
 from tclf.base.errors import InputError
 from tclf.model.explaining import class_number
 from tclf.model.model import Model
-from tclf.serve.gathering import Gatherer
+from tclf.serve.gathering import Waiting, gathered_records
 from tclf.serve.messages import (
     MOST_CHARACTERS_EXPLAINED,
     MOST_TEXTS_EXPLAINED,
@@ -26,13 +26,12 @@ from tclf.serve.messages import (
     Health,
     PredictQuery,
     PredictRecord,
-    RequestLimits,
     described,
     read_query,
     too_large,
     unprocessable,
 )
-from tclf.serve.watching import WatchedFile
+from tclf.serve.watching import ServedModel
 
 log = logging.getLogger("tclf")
 _PAGE = Path(__file__).with_name("page")
@@ -41,7 +40,8 @@ _QUICK_TEXTS, _QUICK_CHARACTERS = 8, 4000
 _SLOW_AT_ONCE = 4
 
 
-def create_app(watched: WatchedFile, limits: RequestLimits) -> FastAPI:
+def create_app(served: ServedModel, megabytes: float, most_texts: int) -> FastAPI:
+    """A request may hold so many `megabytes`, and `most_texts`."""
     app = FastAPIOffline(
         title="tclf",
         version=version("tclf-text"),
@@ -49,7 +49,8 @@ def create_app(watched: WatchedFile, limits: RequestLimits) -> FastAPI:
         # Otherwise the page would send its address to a public validator.
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
     )
-    threads, gatherer = CapacityLimiter(_SLOW_AT_ONCE), Gatherer(watched)
+    threads = CapacityLimiter(_SLOW_AT_ONCE)
+    waiting: Waiting = {}
 
     async def respond(texts: list[str], answer: Callable[[], Any]) -> Response:
         if _is_quick(texts):
@@ -58,12 +59,14 @@ def create_app(watched: WatchedFile, limits: RequestLimits) -> FastAPI:
 
     async def predict(request: Request) -> Response:
         """One record for each text, in order, as `tclf predict --format json` gives."""
-        query, model = await read_query(request, PredictQuery, limits), watched.current.model
-        if len(query.texts) > limits.texts:
-            raise too_large(f"A request may hold {limits.texts:,} texts. Send fewer at a time.")
+        query, model = await read_query(request, PredictQuery, megabytes), served.model
+        if len(query.texts) > most_texts:
+            raise too_large(f"A request may hold {most_texts:,} texts. Send fewer at a time.")
         options = query.top_k, query.min_probability, query.explain
-        if _is_quick(query.texts) and (records := await gatherer.records(query.texts, options)):
-            return _json(records)
+        if _is_quick(query.texts):
+            records = await gathered_records(waiting, model, query.texts, options)
+            if records is not None:
+                return _json(records)
         return await respond(query.texts, lambda: model.records(query.texts, *options))
 
     # The plain route answers, with less overhead. FastAPI's, which comes second, describes it.
@@ -73,23 +76,14 @@ def create_app(watched: WatchedFile, limits: RequestLimits) -> FastAPI:
     @app.post("/explain", **described(ExplainQuery))
     async def explain(request: Request) -> Response:
         """How a text's words add up to a class's score, as `tclf explain --format json` gives."""
-        query, model = await read_query(request, ExplainQuery, limits), watched.current.model
+        query, model = await read_query(request, ExplainQuery, megabytes), served.model
         texts = _texts_to_explain(query)
         return await respond(texts, lambda: _explained(model, query, texts))
 
     @app.get("/health")
     async def health() -> Health:
         """Answers only once a model is loaded and warm."""
-        current = watched.current
-        return Health(
-            status="ok",
-            model=watched.path.name,
-            sha256=current.sha256,
-            loaded=current.when,
-            classes=list(current.model.classes),
-            multilabel=current.model.multilabel,
-            reload_error=watched.error,
-        )
+        return served.health
 
     @app.get("/", include_in_schema=False)
     async def front_page() -> Response:
@@ -130,9 +124,8 @@ def _answered(answer: Callable[[], Any]) -> Response:
         return _json(answer())
     except InputError as error:
         raise unprocessable(str(error)) from None
-    except (
-        Exception
-    ) as error:  # A plugin's message may quote the text, so only the place is logged.
+    except Exception as error:
+        # A plugin's message may quote the text, so only the place is logged.
         place = "".join(traceback.format_tb(error.__traceback__))
         log.error(f"A request failed with {type(error).__name__} at:\n{place.rstrip()}")
         message = f"The model failed on this request, with {type(error).__name__}."

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any, TypeVar
 
@@ -19,12 +18,6 @@ _EXAMPLE = "I was charged twice"
 
 Label = str | int | float | bool
 Query = TypeVar("Query", bound=BaseModel)
-
-
-@dataclass(frozen=True)
-class RequestLimits:
-    megabytes: float
-    texts: int
 
 
 class PredictQuery(BaseModel):
@@ -102,9 +95,9 @@ def described(query: type[BaseModel]) -> dict[str, Any]:
     }
 
 
-async def read_query(request: Request, query: type[Query], limits: RequestLimits) -> Query:
+async def read_query(request: Request, query: type[Query], megabytes: float) -> Query:
     """FastAPI would read a body of any size, and send a faulty one back whole."""
-    body = await _body(request, limits.megabytes)
+    body = await _body(request, megabytes)
     try:
         fields = json.loads(body)
     except (ValueError, RecursionError) as error:

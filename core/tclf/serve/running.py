@@ -12,8 +12,7 @@ import uvicorn
 from tclf.base.errors import InputError
 from tclf.model.model import Model
 from tclf.serve.app import create_app
-from tclf.serve.messages import RequestLimits
-from tclf.serve.watching import WatchedFile
+from tclf.serve.watching import ServedModel
 
 log = logging.getLogger("tclf")
 _SECONDS_TO_FINISH = 30
@@ -22,13 +21,18 @@ _SECONDS_IDLE = 75
 
 
 def run_server(
-    path: Path, load: Callable[[Path], Model], host: str, port: int, limits: RequestLimits
+    path: Path,
+    load: Callable[[Path], Model],
+    host: str,
+    port: int,
+    megabytes: float,
+    most_texts: int,
 ) -> None:
     """Until it is stopped. The port is claimed first, but takes no call until the model is warm."""
     with _bound(host, port) as listener:
-        watched = WatchedFile(path, load)
+        served = ServedModel(path, load)
         config = uvicorn.Config(
-            create_app(watched, limits),
+            create_app(served, megabytes, most_texts),
             access_log=False,  # An address may hold a text.
             log_level="warning",
             proxy_headers=False,
@@ -40,7 +44,7 @@ def run_server(
         listener.listen(config.backlog)
         _announce(path, *listener.getsockname()[:2])
         stopped = threading.Event()
-        threading.Thread(target=watched.watch, args=(stopped,), daemon=True).start()
+        threading.Thread(target=served.watch, args=(stopped,), daemon=True).start()
         try:
             uvicorn.Server(config).run([listener])
         finally:

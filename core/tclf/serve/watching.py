@@ -4,33 +4,24 @@ import hashlib
 import logging
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from tclf.base.errors import describe
 from tclf.model.model import Model
+from tclf.serve.messages import Health
 
 log = logging.getLogger("tclf")
 SECONDS_BETWEEN_LOOKS = 0.5
 
 
-@dataclass(frozen=True)
-class Loaded:
-    model: Model
-    sha256: str
-    when: str
-
-
-class WatchedFile:
-    """`current` is swapped whole, so a request that took it is answered by one model throughout."""
+class ServedModel:
+    """A request that has taken `model` is answered by that one throughout."""
 
     def __init__(self, path: Path, load: Callable[[Path], Model]) -> None:
-        self.path = path
-        self.error: str | None = None
-        self._load = load
+        self._path, self._load = path, load
         self._tried = self._seen = self._stamp()
-        self.current = self._loaded()
+        self.model, self.health = self._loaded()
 
     def watch(self, stopped: threading.Event) -> None:
         while not stopped.wait(SECONDS_BETWEEN_LOOKS):
@@ -43,22 +34,30 @@ class WatchedFile:
             return
         self._tried = self._seen
         try:
-            self.current, self.error = self._loaded(), None
+            self.model, self.health = self._loaded()
         except Exception as error:  # Whatever is wrong with the new model, the old one works.
-            self.error = describe(error)
-            log.warning(f"Still serving the old model. {self.error}")
+            self.health.reload_error = describe(error)
+            log.warning(f"Still serving the old model. {self.health.reload_error}")
         else:
-            log.info(f"Now serving the new {self.path}.")
+            log.info(f"Now serving the new {self._path}.")
 
-    def _loaded(self) -> Loaded:
-        model = self._load(self.path)
-        with self.path.open("rb") as file:
+    def _loaded(self) -> tuple[Model, Health]:
+        model = self._load(self._path)
+        with self._path.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-        return Loaded(model, digest, datetime.now(UTC).isoformat(timespec="seconds"))
+        return model, Health(
+            status="ok",
+            model=self._path.name,
+            sha256=digest,
+            loaded=datetime.now(UTC).isoformat(timespec="seconds"),
+            classes=list(model.classes),
+            multilabel=model.multilabel,
+            reload_error=None,
+        )
 
     def _stamp(self) -> tuple[int, ...] | None:
         try:
-            found = self.path.stat()
+            found = self._path.stat()
         except OSError:
             return None
         return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns

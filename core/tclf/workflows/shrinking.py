@@ -6,8 +6,10 @@ the training part of a split and shrunk alike.
 
 import io
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -27,6 +29,7 @@ from tclf.validation.held_out import HeldOut
 from tclf.validation.metrics import score
 from tclf.validation.splitter import Split, Splitter
 from tclf.validation.trials import Trials
+from tclf.workflows.fitting import Trained
 
 MB = 1_000_000
 LEFT_EXACT = MB
@@ -41,145 +44,151 @@ _ROOM_FOR_RECORDS = 2000
 _LEAP, _BISECTIONS = 4, 4
 
 
-@dataclass(frozen=True, eq=False)
-class Shrinker:
-    model: Model
-    refit: Callable[[Array], Model]
-    texts: Texts
-    splitter: Splitter
-    jobs: int | None
-    taught: int = 0
-    """Texts beyond these that every fit learns from, as in distilling."""
+def shrunk_safely(trained: Trained, texts: Texts, splitter: Splitter, jobs: int | None) -> Trained:
+    """As small as leaves the probabilities of held-out texts all but unchanged."""
+    model = trained.model
+    if not (model.linear and splitter.splits and exact_bytes(model) > LEFT_EXACT):
+        return trained
+    split = splitter.splits[0]
+    train, test = _some(split.train, _CHECK_TRAINING), _some(split.test, _CHECK_TESTED)
+    scores_of = partial(_scores, model.classes, texts.take(test), jobs)
+    model.expect(WORTH_LOADING)  # Training has loaded most of the kernels already.
+    with progress("Shrinking the model"), thread_pool(min(cores(jobs), 2)) as pool:
+        spread = pool.submit(_spread, model, texts, jobs)
+        rehearsal = _rehearsal(trained, train)
+        before = pool.submit(scores_of, rehearsal)
+        for error in np.multiply(ERRORS, spread.result()):
+            small = pool.submit(quantised, model, error)
+            after = scores_of(quantised(rehearsal, error))
+            if _drift(model, before.result(), after) <= MOST_DRIFT:
+                cost = _cost(model, splitter.labels, test, before.result(), after)
+                about = replace(model.about, shrinking=cost)
+                return replace(trained, model=replace(small.result(), about=about))
+    return trained
 
-    def by_default(self) -> Model:
-        """As small as leaves the probabilities of held-out texts all but unchanged."""
-        model, splits = self.model, self.splitter.splits
-        if not (model.linear and splits and exact_bytes(model) > LEFT_EXACT):
-            return model
-        split = Split(_some(splits[0].train, _CHECK_TRAINING), _some(splits[0].test, _CHECK_TESTED))
-        model.expect(WORTH_LOADING)  # Training has loaded most of the kernels already.
-        with progress("Shrinking the model"), thread_pool(min(cores(self.jobs), 2)) as pool:
-            spread = pool.submit(self._spread)
-            rehearsal = self.refit(split.train)
-            before = pool.submit(self._scores, rehearsal, split)
-            for error in np.multiply(ERRORS, spread.result()):
-                small = pool.submit(self._quantised, model, error)
-                after = self._scores(self._quantised(rehearsal, error, split), split)
-                if self._drift(before.result(), after) <= MOST_DRIFT:
-                    return self._with_cost(small.result(), split.test, before.result(), after, None)
-        return model
 
-    def within(self, megabytes: float, held: HeldOut | None) -> tuple[Model, HeldOut | None]:
-        """The truest model that fits, and `held` as that model would have made it."""
-        room = megabytes * MB - _ROOM_FOR_RECORDS
-        may_fit = not self.model.linear or exact_bytes(self.model) < 2 * room
-        if may_fit and (size := file_bytes(self.model)) <= room:
-            return self.model, held
-        if not self.model.linear:
-            raise InputError(
-                f"The model takes {size / MB:,.2f} MB, and only linear and naive Bayes models can "
-                "be shrunk. Keep fewer terms with --features, or choose such a classifier."
-            )
-        with progress("Shrinking the model"):
-            error = self._least_error(room)
-            small = self._quantised(self.model, error)
-            if held is None or held.scores is None or (trials := held.trials) is None:
-                return small, held
-            before, after = self._rehearsed(trials, error)
-        gain, shift = _restoring(after, before)
-        after = gain * after + shift
-        moved = np.subtract(after, before, out=np.zeros_like(after), where=np.isfinite(before))
-        scores = held.scores + moved
-        calibration = learn_calibration(scores, trials.truth)
-        small = replace(rescaled(small, gain, shift), calibration=calibration)
-        held = replace(held, scores=scores, predicted=self._answers(held, scores, before, after))
-        return self._with_cost(small, trials.rows, before, after, megabytes), held
-
-    def _quantised(self, model: Model, error: float, split: Split | None = None) -> Model:
-        """`split` is that of a rehearsal."""
-        return quantised(model, error, len(split.train if split else self.texts) + self.taught)
-
-    def _least_error(self, room: float) -> float:
-        def fits(error: float) -> bool:
-            return file_bytes(self._quantised(self.model, error)) <= room
-
-        low = high = ERRORS[-1] * self._spread()
-        while not fits(high) and self._quantised(self.model, high).views:
-            low, high = high, high * _LEAP
-        for _ in range(_BISECTIONS if low < high else 0):
-            middle = math.sqrt(low * high)
-            low, high = (low, middle) if fits(middle) else (middle, high)
-        if not self._quantised(self.model, high).views:
-            least = file_bytes(replace(self.model, views=[])) + _ROOM_FOR_RECORDS
-            raise InputError(
-                f"No model fits in --max-size: with no terms at all it takes {least / MB:.3f} MB. "
-                "Allow well more than that."
-            )
-        return high
-
-    def _rehearsed(self, trials: Trials, error: float) -> tuple[Array, Array]:
-        """Every trial's scores, before shrinking and after."""
-        before, after = [], []
-        for number in np.unique(trials.splits):
-            own = trials.splits == number
-            rows, repeat = trials.rows[own], trials.repeats[own][0]
-            splits = (one for one in self.splitter.splits if one.repeat == repeat)
-            split = next(one for one in splits if rows[0] in one.test)._replace(test=rows)
-            rehearsal = self.refit(split.train)
-            before.append(self._scores(rehearsal, split))
-            after.append(self._scores(self._quantised(rehearsal, error, split), split))
-        return np.concatenate(before), np.concatenate(after)
-
-    def _scores(self, rehearsal: Model, split: Split) -> Array:
-        """For the model's own classes, with -inf for any that the training part lacked."""
-        scores = np.full((len(split.test), len(self.model.classes)), -np.inf)
-        columns = list(map(self.model.classes.index, rehearsal.classes))
-        scores[:, columns] = rehearsal.scores(self.texts.take(split.test), self.jobs)
-        return scores
-
-    def _spread(self) -> float:
-        rows = _some(np.arange(len(self.texts)), _SPREAD_TEXTS)
-        scores = replace(self.model, meaning=None).scores(self.texts.take(rows), self.jobs)
-        return float(np.sqrt(scores.var(0).mean())) or 1.0
-
-    def _drift(self, before: Array, after: Array) -> float:
-        calibrate, multilabel = self.model.calibration, self.model.multilabel
-        # Where a rehearsal knew one class alone, this is NaN, which passes no check.
-        with np.errstate(invalid="ignore"):
-            change = calibrate(after, multilabel) - calibrate(before, multilabel)
-        return float(np.abs(change).max(1).mean())
-
-    def _answers(self, held: HeldOut, scores: Array, before: Array, after: Array) -> Labels:
-        assert held.predicted is not None
-        if not self.model.multilabel:
-            return self.model.labels(scores)
-        # Each split had thresholds of its own, so only what shrinking changes is taken.
-        old, new = self.model.decision(before), self.model.decision(after)
-        marks = np.where(old == new, held.predicted.indicator.toarray(), new)
-        return replace(held.predicted, values=sparse.csr_matrix(marks))
-
-    def _with_cost(
-        self, small: Model, rows: Array, before: Array, after: Array, megabytes: float | None
-    ) -> Model:
-        truth, decision = self.splitter.labels.take(rows), self.model.decision
-        metric = "micro-f1" if truth.multilabel else "accuracy"
-        old, new = (score(truth, self.model.labels(side))[metric] for side in (before, after))
-        same = (decision(before) == decision(after)).reshape(len(rows), -1).all(1)
-        cost = Shrinking(
-            terms_before=self.model.terms,
-            bytes_before=exact_bytes(self.model),
-            texts=len(np.unique(rows)),
-            agreement=float(same.mean()),
-            metric=metric,
-            change=new - old,
-            max_size=megabytes,
+def shrunk_to(
+    megabytes: float, trained: Trained, texts: Texts, splitter: Splitter, jobs: int | None
+) -> Trained:
+    """The truest model that fits, with the held-out answers that it would have given."""
+    model, held, room = trained.model, trained.held, megabytes * MB - _ROOM_FOR_RECORDS
+    may_fit = not model.linear or exact_bytes(model) < 2 * room
+    if may_fit and (size := file_bytes(model)) <= room:
+        return trained
+    if not model.linear:
+        raise InputError(
+            f"The model takes {size / MB:,.2f} MB, and only linear and naive Bayes models can "
+            "be shrunk. Keep fewer terms with --features, or choose such a classifier."
         )
-        return replace(small, about=replace(small.about, shrinking=cost))
+    with progress("Shrinking the model"):
+        error = _least_error(model, ERRORS[-1] * _spread(model, texts, jobs), room)
+        small = quantised(model, error)
+        if held is None or held.scores is None or (trials := held.trials) is None:
+            return replace(trained, model=small)
+        befores, afters = [], []
+        for split in _splits_of(trials, splitter):
+            scores_of = partial(_scores, model.classes, texts.take(split.test), jobs)
+            rehearsal = _rehearsal(trained, split.train)
+            befores.append(scores_of(rehearsal))
+            afters.append(scores_of(quantised(rehearsal, error)))
+    before, after = np.concatenate(befores), np.concatenate(afters)
+    gain, shift = _restoring(after, before)
+    after = gain * after + shift
+    moved = np.subtract(after, before, out=np.zeros_like(after), where=np.isfinite(before))
+    scores = held.scores + moved
+    cost = _cost(model, splitter.labels, trials.rows, before, after)
+    small = replace(
+        rescaled(small, gain, shift),
+        calibration=learn_calibration(scores, trials.truth),
+        about=replace(model.about, shrinking=replace(cost, max_size=megabytes)),
+    )
+    if model.multilabel:
+        predicted = _moved_labels(model, held, before, after)
+    else:
+        predicted = model.labels(scores)
+    return replace(trained, model=small, held=replace(held, scores=scores, predicted=predicted))
 
 
 def file_bytes(model: Model) -> int:
     write_archive(model, file := io.BytesIO())
     return file.getbuffer().nbytes
+
+
+def _least_error(model: Model, finest: float, room: float) -> float:
+    def fits(error: float) -> bool:
+        return file_bytes(quantised(model, error)) <= room
+
+    low = high = finest
+    while not fits(high) and quantised(model, high).views:
+        low, high = high, high * _LEAP
+    for _ in range(_BISECTIONS if low < high else 0):
+        middle = math.sqrt(low * high)
+        low, high = (low, middle) if fits(middle) else (middle, high)
+    if not quantised(model, high).views:
+        least = file_bytes(replace(model, views=[])) + _ROOM_FOR_RECORDS
+        raise InputError(
+            f"No model fits in --max-size: with no terms at all it takes {least / MB:.3f} MB. "
+            "Allow well more than that."
+        )
+    return high
+
+
+def _splits_of(trials: Trials, splitter: Splitter) -> Iterator[Split]:
+    """The splitter's splits that hold the trials, in their order, each testing just those."""
+    for number in np.unique(trials.splits):
+        own = trials.splits == number
+        rows, repeat = trials.rows[own], trials.repeats[own][0]
+        splits = (one for one in splitter.splits if one.repeat == repeat)
+        yield next(one for one in splits if rows[0] in one.test)._replace(test=rows)
+
+
+def _rehearsal(trained: Trained, rows: Array) -> Model:
+    return replace(trained.refit(rows), about=replace(trained.model.about, texts=len(rows)))
+
+
+def _scores(
+    classes: tuple[Any, ...], texts: list[str], jobs: int | None, rehearsal: Model
+) -> Array:
+    """For these classes, with -inf for any that the rehearsal's texts lacked."""
+    scores = np.full((len(texts), len(classes)), -np.inf)
+    scores[:, list(map(classes.index, rehearsal.classes))] = rehearsal.scores(texts, jobs)
+    return scores
+
+
+def _spread(model: Model, texts: Texts, jobs: int | None) -> float:
+    rows = _some(np.arange(len(texts)), _SPREAD_TEXTS)
+    scores = replace(model, meaning=None).scores(texts.take(rows), jobs)
+    return float(np.sqrt(scores.var(0).mean())) or 1.0
+
+
+def _drift(model: Model, before: Array, after: Array) -> float:
+    # Where a rehearsal knew one class alone, this is NaN, which passes no check.
+    with np.errstate(invalid="ignore"):
+        old, new = (model.calibration(scores, model.multilabel) for scores in (before, after))
+        return float(np.abs(new - old).max(1).mean())
+
+
+def _moved_labels(model: Model, held: HeldOut, before: Array, after: Array) -> Labels:
+    """Each split had thresholds of its own, so only what shrinking changes is taken."""
+    assert held.predicted is not None
+    old, new = model.decision(before), model.decision(after)
+    marks = np.where(old == new, held.predicted.indicator.toarray(), new)
+    return replace(held.predicted, values=sparse.csr_matrix(marks))
+
+
+def _cost(model: Model, labels: Labels, rows: Array, before: Array, after: Array) -> Shrinking:
+    """From the scores of some rows, before shrinking and after."""
+    metric = "micro-f1" if labels.multilabel else "accuracy"
+    old, new = (score(labels.take(rows), model.labels(side))[metric] for side in (before, after))
+    same = (model.decision(before) == model.decision(after)).reshape(len(rows), -1).all(1)
+    return Shrinking(
+        terms_before=model.terms,
+        bytes_before=exact_bytes(model),
+        texts=len(np.unique(rows)),
+        agreement=float(same.mean()),
+        metric=metric,
+        change=new - old,
+    )
 
 
 def _some(rows: Array, most: int) -> Array:

@@ -44,7 +44,7 @@ from tclf.workflows.fitting import Trained, fit_model, require_room
 from tclf.workflows.grid import classifiers_of, term_setups
 from tclf.workflows.meaning import MeaningSearch, mention_encoders, only_encoder
 from tclf.workflows.promising import with_promise
-from tclf.workflows.shrinking import Shrinker
+from tclf.workflows.shrinking import shrunk_safely, shrunk_to
 
 log = logging.getLogger("tclf")
 ENOUGH_HELD_OUT = 10_000
@@ -135,11 +135,10 @@ def _shrunk(
         settings=_stated_settings(experiment),
         taught=trained.taught,
     )
-    shrinker = Shrinker(model, trained.refit, corpus.texts, splitter, jobs, trained.taught)
+    trained = replace(trained, model=model)
     if experiment.max_size is None:
-        return replace(trained, model=shrinker.by_default())
-    model, held = shrinker.within(experiment.max_size, trained.held)
-    return replace(trained, model=model, held=held)
+        return shrunk_safely(trained, corpus.texts, splitter, jobs)
+    return shrunk_to(experiment.max_size, trained, corpus.texts, splitter, jobs)
 
 
 def _estimate(trials: Trials, predicted: Labels) -> Estimate:
