@@ -6,8 +6,8 @@ from copies import SIGNATURE, VARIANTS, copied
 from tclf.corpus.texts import Texts
 from tclf.features.near_copies import near_copies
 from tclf.features.preparation import Terms
-from tclf.workflows.design import splitter_for
 from tclf.workflows.experiment import Experiment
+from tclf.workflows.splitting import splitter_for
 
 
 def groups(texts):

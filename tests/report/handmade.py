@@ -4,7 +4,7 @@ from tclf import Comparison
 from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
 from tclf.validation.held_out import HeldOut
-from tclf.workflows.design import Design
+from tclf.workflows.datasets import Dataset
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.judging import assess
 from tclf.workflows.results import CorpusResult, Row
@@ -24,14 +24,14 @@ def result(errors, name="data", classes=("no", "yes"), texts=1000, **splitting):
     """`errors` pairs a row's settings, or its scheme, with how many first texts it gets wrong."""
     labels = [classes[number % len(classes)] for number in range(texts)]
     corpus = Corpus.of([f"{label} {number}" for number, label in enumerate(labels)], labels, name)
-    design = Design.of(corpus, None, Experiment(group_duplicates=False, **splitting))
-    trials = design.splitter.trials
+    dataset = Dataset(corpus, None, Experiment(group_duplicates=False, **splitting))
+    trials = dataset.splitter.trials
     rows = []
     for settings, count in errors.items() if isinstance(errors, dict) else errors:
         settings = {"scheme": settings} if isinstance(settings, str) else settings
         values = (trials.truth.values + (trials.rows < count)) % len(classes)
         rows.append(make_row(trials, values, corpus=name, margins=trials.rows / 10, **settings))
-    return CorpusResult.of(name, design, rows)
+    return CorpusResult.of(name, dataset, rows)
 
 
 def unfinished(scheme, status, reason):

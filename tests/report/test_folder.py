@@ -13,7 +13,7 @@ from report.handmade import HOSTILE, comparison, make_row, result, sweep
 from tclf import Corpus, InputError
 from tclf.report import diagnosis, figures, page, predictions
 from tclf.report.folder import claimed
-from tclf.workflows.design import Design
+from tclf.workflows.datasets import Dataset
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.results import CorpusResult
 
@@ -63,7 +63,7 @@ def test_everything_is_written_and_hostile_text_stays_text(tmp_path):
 
     document = json.loads(files["results.json"])
     assert (document["format_version"], document["settings"]) == (2, {"seed": 0})
-    assert document["corpora"][0]["fingerprint"] == made.corpora[0].design.corpus.fingerprint
+    assert document["corpora"][0]["fingerprint"] == made.corpora[0].dataset.corpus.fingerprint
     assert len(document["results"][0]["fold_scores"]["macro-f1"]) == 5
 
     report = Page(tmp_path / "report.html")
@@ -92,10 +92,10 @@ def test_predictions_are_in_document_order(small, tmp_path, monkeypatch, name):
 
 def test_multilabel(small, tmp_path):
     corpus = Corpus.of([f"text {at}" for at in range(20)], [["x", "y"], ["y"]] * 10)
-    design = Design.of(corpus, None, Experiment(group_duplicates=False))
-    trials = design.splitter.trials
+    dataset = Dataset(corpus, None, Experiment(group_duplicates=False))
+    trials = dataset.splitter.trials
     row = make_row(trials, trials.truth.values.multiply([[True, False]]).tocsr() > 0, "a")
-    comparison(CorpusResult.of("data", design, [row])).save(tmp_path)
+    comparison(CorpusResult.of("data", dataset, [row])).save(tmp_path)
     first, second, *_ = lines(tmp_path / "predictions.csv")
     assert (first["label"], first["a"], second["a"]) == ("x|y", "x", "")
     assert "x, y" in Page(tmp_path / "report.html").texts

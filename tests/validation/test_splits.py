@@ -55,7 +55,7 @@ def test_a_fold_column_gives_folds_or_one_test_part():
     def splits_from_column(name, values):
         corpus = tclf.Corpus.of(["one", "two", "three"], list("aba")).with_column(name, values)
         result = tclf.compare(corpus, schemes="tf", fold_column=name).corpora[0]
-        return result.design.splitter.splits
+        return result.dataset.splitter.splits
 
     assert [s.test.tolist() for s in splits_from_column("f", ["2", "1", "2"])] == [[1], [0, 2]]
     [only] = splits_from_column("f", ["train", "Test ", "dev"])

@@ -10,7 +10,7 @@ from tclf.api.comparison import Comparison
 from tclf.base.errors import InputError
 from tclf.base.registry import with_files
 from tclf.corpus.corpus import Corpus
-from tclf.workflows.compare import designs_of, run_experiment
+from tclf.workflows.compare import run_experiment
 from tclf.workflows.datasets import Dataset, entry_of
 from tclf.workflows.experiment import Experiment
 
@@ -53,7 +53,7 @@ def compare(
     if export_folds:
         from tclf.report.folds import write_folds
 
-        write_folds(designs_of(datasets, experiment), Path(export_folds))
+        write_folds(datasets, experiment, Path(export_folds))
     folder = None if out is None else Path(out)
     with holding(folder):
         results = run_experiment(

@@ -1,30 +1,30 @@
 """Training and prediction as a scikit-learn classifier."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from tclf.api.inputs import corpus_of, label_form, texts_in, weighted
-from tclf.api.routing import Routed
 from tclf.base.arrays import Array
 from tclf.base.component import Component
 from tclf.base.registry import with_files
 from tclf.model.model import Model
-from tclf.workflows.experiment import Experiment, declared_for
+from tclf.workflows.experiment import TRAIN_SETTINGS, Experiment
 
 if TYPE_CHECKING:
     from tclf.runtime.explaining import Explanation
 
-_DEFAULTS = {name: default for _, name, _, default in declared_for("train")}
-_TrainSettings: Any = type(
-    "_TrainSettings", (Component,), {"__annotations__": dict.fromkeys(_DEFAULTS, Any), **_DEFAULTS}
-)
+_DEFAULTS = {name: setting.default for name, setting in TRAIN_SETTINGS.items()}
+_METADATA = {"fit": ("sample_weight", "groups", "times"), "score": ("sample_weight",)}
+"""What pipelines and searches may route to each method."""
 
 
-class TextClassifier(Routed, _TrainSettings):
+class TextClassifier(Component, parameters=_DEFAULTS):
     """Texts in, labels out: `tclf train` as a scikit-learn classifier.
 
     The parameters are that command's options. Components are names with inline parameters, such
@@ -36,7 +36,7 @@ class TextClassifier(Routed, _TrainSettings):
     scheduler: Any = None
     checkpoint: Any = None
 
-    _routed: ClassVar = {"fit": ("sample_weight", "groups", "times"), "score": ("sample_weight",)}
+    _requests: Mapping[tuple[str, str], bool | str | None] = MappingProxyType({})
 
     @classmethod
     def of(cls, model: Model, plugins: Any = None) -> Self:
@@ -157,6 +157,29 @@ class TextClassifier(Routed, _TrainSettings):
 
         export(self._model(), Path(folder), name)
 
+    def get_metadata_routing(self) -> Any:
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        routing = MetadataRequest(owner=type(self).__name__)
+        for method, names in _METADATA.items():
+            for name in names:
+                wanted = self._requests.get((method, name))
+                getattr(routing, method).add_request(param=name, alias=wanted)
+        return routing
+
+    def set_fit_request(self, **requests: bool | str | None) -> Self:
+        return self._request("fit", requests)
+
+    def set_score_request(self, **requests: bool | str | None) -> Self:
+        return self._request("score", requests)
+
+    def _request(self, method: str, requests: dict[str, bool | str | None]) -> Self:
+        if unknown := requests.keys() - set(_METADATA[method]):
+            raise TypeError(f"{method} takes no metadata named {min(unknown)!r}")
+        new = {(method, name): wanted for name, wanted in requests.items()}
+        self._requests = {**self._requests, **new}
+        return self
+
     def _adopt(self, model: Model) -> Self:
         names = model.label_columns or _in_order(model.classes)
         places = {name: place for place, name in enumerate(names)}
@@ -191,6 +214,12 @@ class TextClassifier(Routed, _TrainSettings):
 
             raise NotFittedError("This TextClassifier is not fitted yet; call fit first.")
         return self.model_
+
+    def __sklearn_clone__(self) -> Self:
+        twin = super().__sklearn_clone__()
+        if self._requests:
+            twin._requests = self._requests
+        return twin
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags

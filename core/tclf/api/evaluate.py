@@ -18,9 +18,9 @@ from tclf.base.errors import InputError
 from tclf.corpus.corpus import Corpus
 from tclf.model.model import Model
 from tclf.report.evaluation import Evaluation
-from tclf.workflows.design import undivided
 from tclf.workflows.evaluating import gaps_between, given_labels, trained_share
 from tclf.workflows.experiment import Experiment
+from tclf.workflows.splitting import undivided
 
 log = logging.getLogger("tclf")
 

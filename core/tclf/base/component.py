@@ -11,6 +11,7 @@ import numbers
 import sys
 import types
 import typing
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
 
 from tclf.base.errors import InputError, unknown_name
@@ -37,8 +38,12 @@ class Component:
 
     _declared: ClassVar[dict[str, Any]] = {}
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, parameters: Mapping[str, Any] | None = None) -> None:
+        """`parameters` are further ones that are declared elsewhere, with their defaults."""
         super().__init_subclass__()
+        for name, default in (parameters or {}).items():
+            cls.__annotations__[name] = Any
+            setattr(cls, name, default)
         cls._declared = {
             name: _resolved(annotation, base)
             for base in reversed(cls.__mro__)

@@ -47,14 +47,14 @@ def compare(
     from tclf.api.compare import holding
     from tclf.base.registry import with_files
     from tclf.report.train_command import train_commands
-    from tclf.workflows.compare import designs_of, run_experiment
-    from tclf.workflows.config import Config
+    from tclf.workflows.compare import run_experiment
+    from tclf.workflows.config import load_experiment
     from tclf.workflows.datasets import Dataset
     from tclf.workflows.experiment import Experiment
     from tclf.workflows.repeating import differences, require_plugin_files
 
-    stated = Config.load(config) if config else Config()
-    experiment = Experiment.of(stated.settings).updated(settings | tuning(tune, tune_also))
+    stated = load_experiment(config) if config else Experiment()
+    experiment = stated.updated(settings | tuning(tune, tune_also))
     entries = [{"data": source} for source in data or ()] or stated.corpora or [{"data": "sample"}]
     if test:
         if len(test) != len(entries):
@@ -71,7 +71,7 @@ def compare(
     if export_folds:
         from tclf.report.folds import write_folds
 
-        write_folds(designs_of(datasets, experiment), export_folds)
+        write_folds(datasets, experiment, export_folds)
         logging.getLogger("tclf").info("Wrote the splits to %s.", export_folds)
     with holding(out):
         results = run_experiment(

@@ -12,7 +12,7 @@ from typer import Option
 
 from tclf.base.errors import InputError
 from tclf.cli import options
-from tclf.workflows.experiment import AXES, USAGES, Command, declared_for
+from tclf.workflows.experiment import AXES, Command, settings_of
 
 _READING = {
     "text": options.Text,
@@ -77,19 +77,18 @@ def _gathering(parameter: str, annotations: dict[str, Any]) -> Decorator:
 
 
 def _setting_options(command: Command) -> Iterator[tuple[str, Any]]:
-    for own, name, annotation, default in declared_for(command):
-        usage = USAGES[own]
-        if usage.option == "":
+    for name, setting in settings_of(command).items():
+        if setting.option == "":
             continue
-        flag = "--" + (usage.option or name).replace("_", "-")
-        kind: Any = _TYPED_OTHERWISE.get(own) or _plain_type(annotation)
-        shown = USAGES[own].help
-        if kind is not bool and default is not None:
-            shown = f"{shown}  [default: {default}]".strip()
+        flag = "--" + (setting.option or name).replace("_", "-")
+        kind: Any = _TYPED_OTHERWISE.get(setting.name) or _plain_type(setting.annotation)
+        shown = setting.help
+        if kind is not bool and setting.default is not None:
+            shown = f"{shown}  [default: {setting.default}]".strip()
         # The flag of a setting that is on by default turns it off.
-        callback = _turn_off if default is True else None
-        takes_a_list = command == "compare" and (usage.singular or own in _LISTS)
-        metavar = f"{usage.metavar},..." if takes_a_list else usage.metavar
+        callback = _turn_off if setting.default is True else None
+        takes_a_list = command == "compare" and (setting.singular or setting.name in _LISTS)
+        metavar = f"{setting.metavar},..." if takes_a_list else setting.metavar
         option = Option(flag, metavar=metavar, help=shown, callback=callback)
         yield name, Annotated[kind | None, option]
 

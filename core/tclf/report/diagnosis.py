@@ -66,8 +66,8 @@ def class_table(truth: Labels, predicted: Labels, terms: dict[Any, Any]) -> Tabl
 
 def mistake_table(result: CorpusResult, row: Row, predicted: Labels) -> Table:
     """The most confident mistakes, each text once."""
-    assert result.design is not None
-    trials, design = result.trials, result.design
+    assert result.dataset is not None
+    trials, dataset = result.trials, result.dataset
     wrong = np.flatnonzero(~exact_matches(trials.truth, predicted))
     if row.margins is not None:
         wrong = wrong[np.argsort(-row.margins[wrong], kind="stable")]
@@ -76,7 +76,7 @@ def mistake_table(result: CorpusResult, row: Row, predicted: Labels) -> Table:
         false_labels = predicted.take(wrong).indicator > trials.truth.take(wrong).indicator
         wrong = wrong[np.argsort(false_labels.getnnz(axis=1) == 0, kind="stable")]
     wrong = wrong[np.sort(np.unique(trials.units[wrong], return_index=True)[1])[:_MISTAKES]]
-    texts = design.tested.texts.take(design.tested_positions(trials.rows[wrong]))
+    texts = dataset.tested.texts.take(dataset.tested_positions(trials.rows[wrong]))
     columns: dict[str, list[Any]] = {
         "text": [shorten(text, 400) for text in texts],
         "label": _names(trials.truth.take(wrong)),

@@ -102,7 +102,7 @@ def _contents(
     suffixes = [f"-{number}" for number in range(1, len(comparison.corpora) + 1)]
     suffix = dict(zip(comparison.corpora, suffixes if suffixes[1:] else [""], strict=True))
     for result in comparison.corpora:
-        if result.design is None:
+        if result.dataset is None:
             continue
         packed = predictions.is_large(result)
         name = f"predictions{suffix[result]}.csv{'.gz' * packed}"

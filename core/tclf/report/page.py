@@ -54,7 +54,7 @@ def _section(comparison: Results, result: CorpusResult) -> dict[str, Any]:
         "bars": _bars(listed, marked, experiment.metric),
         "notes": result.notes,
         "leaders": [
-            _leader(result, row) for row in comparison.shown_leaders(result) if result.design
+            _leader(result, row) for row in comparison.shown_leaders(result) if result.dataset
         ],
     }
 

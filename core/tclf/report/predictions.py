@@ -13,7 +13,7 @@ from tclf.base.escaping import one_line
 from tclf.base.labels import Labels
 from tclf.report.tables import csv_field
 from tclf.report.verdict import row_name
-from tclf.workflows.design import Design
+from tclf.workflows.datasets import Dataset
 from tclf.workflows.results import CorpusResult, varying
 
 _MOST_PLAIN = 2_000_000
@@ -27,9 +27,9 @@ def is_large(result: CorpusResult) -> bool:
 
 
 def write(result: CorpusResult, packed: bool, file: BinaryIO) -> None:
-    assert result.design is not None
-    trials, fields, tested = result.trials, varying(result.rows), result.design.tested
-    positions = result.design.tested_positions(trials.rows)
+    assert result.dataset is not None
+    trials, fields, tested = result.trials, varying(result.rows), result.dataset.tested
+    positions = result.dataset.tested_positions(trials.rows)
     columns = [("label", trials.truth)]
     columns += [(row_name(row, fields), row.predictions) for row in result.rows if row.predictions]
     names = [str(name) for name in trials.truth.names]
@@ -44,7 +44,7 @@ def write(result: CorpusResult, packed: bool, file: BinaryIO) -> None:
         numbers = tuple(values.indices.tolist())
         return [several(numbers[start:end]) for start, end in pairwise(values.indptr.tolist())]
 
-    extras = _extras(result, result.design, positions)
+    extras = _extras(result, result.dataset, positions)
     order = np.argsort(trials.rows, kind="stable")
     step = min(max(_CELLS_AT_ONCE // len(columns), 1), 10_000)
     with gzip.GzipFile("", "wb", 1, file, mtime=0) if packed else nullcontext(file) as out:
@@ -64,11 +64,11 @@ def write(result: CorpusResult, packed: bool, file: BinaryIO) -> None:
             out.write("".join(",".join(line) + "\n" for line in lines).encode())
 
 
-def _extras(result: CorpusResult, design: Design, positions: Array) -> dict[str, Array]:
+def _extras(result: CorpusResult, dataset: Dataset, positions: Array) -> dict[str, Array]:
     """For each trial: its row in the user's file, its id, and how sure the best answer is."""
-    extras = {"row": design.tested.rows[positions]}
-    if design.experiment.id in design.tested.columns:
-        extras["id"] = np.array(design.tested.columns[design.experiment.id], object)[positions]
+    extras = {"row": dataset.tested.rows[positions]}
+    if dataset.experiment.id in dataset.tested.columns:
+        extras["id"] = np.array(dataset.tested.columns[dataset.experiment.id], object)[positions]
     if result.probabilities is not None:
         extras["probability"] = result.probabilities.astype(float).round(_DIGITS)
     return extras

@@ -8,7 +8,7 @@ from typing import Any
 import tomli_w
 
 from tclf.workflows.datasets import READ_OPTIONS
-from tclf.workflows.experiment import COMPARE_SETTINGS
+from tclf.workflows.experiment import COMPARE_DEFAULTS
 from tclf.workflows.repeating import COPIED_PLUGINS
 from tclf.workflows.results import CorpusResult, Results
 
@@ -52,7 +52,7 @@ def _settings(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     changed = {
         name: value
         for name, value in settings.items()
-        if value not in (COMPARE_SETTINGS[name], (), {})
+        if value not in (COMPARE_DEFAULTS[name], (), {})
     }
     if files := changed.get("predictions"):
         changed["predictions"] = {name: _from(folder, path) for name, path in files.items()}

@@ -7,9 +7,8 @@ from typing import Any
 
 from tclf.features.preparation import Terms
 from tclf.learning.setup import Setup
-from tclf.workflows.datasets import READ_OPTIONS
-from tclf.workflows.design import Design
-from tclf.workflows.experiment import COMPARE_SETTINGS, Experiment
+from tclf.workflows.datasets import READ_OPTIONS, Dataset
+from tclf.workflows.experiment import COMPARE_DEFAULTS, Experiment
 from tclf.workflows.results import Results, Row
 
 _FOR_ANY_MODEL = ("group_column", "time_column", "date_order", "seed")
@@ -24,15 +23,15 @@ def train_commands(
     for result in results.corpora:
         ranked = result.ranked(results.experiment.metric)
         whole = [row for row in ranked if row.train_size is None]
-        if whole and result.design:
-            command = train_command(result.design, whole[0], plugins, stop_words_file)
+        if whole and result.dataset:
+            command = train_command(result.dataset, whole[0], plugins, stop_words_file)
             if command:
                 advice.append(f"To train the leader on {result.name}:\n  {command}")
     return advice
 
 
 def train_command(
-    design: Design,
+    dataset: Dataset,
     row: Row,
     plugins: Sequence[Path | str] = (),
     stop_words_file: Path | None = None,
@@ -41,12 +40,12 @@ def train_command(
 
     Stop words are spelled out unless their file is given.
     """
-    setup, origin, experiment = row.setup, design.corpus.origin, design.experiment
+    setup, origin, experiment = row.setup, dataset.corpus.origin, dataset.experiment
     if setup is None or experiment.label_map or not all(s.text for s in setup.specs.values()):
         return ""
     options: dict[str, Any] = {name: origin.get(name) for name in READ_OPTIONS}
     if isinstance(setup.preparation, Terms):
-        options |= _term_options(setup, experiment, design.corpus.name)
+        options |= _term_options(setup, experiment, dataset.corpus.name)
     elif row.scheme == "auto":
         options |= {"auto": True, "metric": experiment.metric}
     elif "encoder" in setup.specs:
@@ -103,7 +102,7 @@ def _term_options(setup: Setup, experiment: Experiment, corpus: str) -> dict[str
 
 def _changed(experiment: Experiment, names: Sequence[str]) -> dict[str, Any]:
     values = {name: getattr(experiment, name) for name in names}
-    return {name: value for name, value in values.items() if value != COMPARE_SETTINGS[name]}
+    return {name: value for name, value in values.items() if value != COMPARE_DEFAULTS[name]}
 
 
 def _cut(kind: str, setup: Setup) -> list[Any] | None:

@@ -127,6 +127,15 @@ class Splitter:
         random = np.random.default_rng([self.seed, number])
         return np.sort(train[drawing_order(self.labels.take(train), random)[:size]])
 
+    def majority_answers(self) -> Labels:
+        """For the trials: the largest class among each split's training rows."""
+        answers = [
+            np.full(len(split.test), self.labels.take(split.train).sizes.argmax())
+            for split in self.splits
+        ]
+        guess = Labels(self.labels.names, np.concatenate(answers))
+        return Labels(guess.names, guess.indicator) if self.labels.multilabel else guess
+
     @cached_property
     def _unit_count(self) -> int:
         return len(np.unique(self.units))

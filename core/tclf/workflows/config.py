@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,53 +13,45 @@ from tclf.workflows.experiment import Experiment, underscored
 from tclf.workflows.results_file import read_results
 
 
-@dataclass(frozen=True)
-class Config:
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    corpora: tuple[dict[str, Any], ...] = ()
-    """Entries for `Dataset.read`."""
-    plugins: tuple[Path, ...] = ()
-    """The plugin files that an experiment file names. A results file never has any loaded."""
-    earlier: Mapping[str, Any] | None = None
-    """The results file that this repeats, if it does."""
+def load_experiment(path: Path) -> Experiment:
+    """From a TOML file, or from the results.json of the run to repeat."""
+    if path.suffix.lower() == ".json":
+        return _of_results(read_results(path), path)
+    text = read_text(path)
+    try:
+        return _of_table(tomllib.loads(text), path.parent)
+    except ValueError as error:
+        raise InputError(f"In {path}: {error}") from None
 
-    @classmethod
-    def load(cls, path: Path) -> "Config":
-        if path.suffix.lower() == ".json":
-            return cls._of_results(read_results(path), path)
-        text = read_text(path)
-        try:
-            return cls.of(tomllib.loads(text), path.parent)
-        except ValueError as error:
-            raise InputError(f"In {path}: {error}") from None
 
-    @classmethod
-    def of(cls, table: Mapping[str, Any], folder: Path) -> "Config":
-        """Paths in the table are taken from `folder`."""
-        settings = underscored(table)
-        settings.pop("paper", None)  # For `tclf reproduce`.
-        earlier = folder / str(settings.pop("earlier", ""))
-        corpora, plugins = (_listed(settings.pop(key, [])) for key in ("corpora", "plugins"))
-        if not all(isinstance(plugin, str) for plugin in plugins):
-            raise InputError("plugins must be a list of file names.")
-        _locate_files(settings, folder)
-        if isinstance(studies := settings.get("studies"), Mapping):
-            for name, study in studies.items():
-                if isinstance(study, Mapping):
-                    settings["studies"][name] = _locate_files(underscored(study), folder)
-        Experiment.of(settings)
-        entries = tuple(_located(entry_of(item), folder) for item in corpora)
-        files = tuple(folder / plugin for plugin in plugins)
-        return cls(settings, entries, files, read_results(earlier) if earlier.is_file() else None)
+def _of_table(table: Mapping[str, Any], folder: Path) -> Experiment:
+    """Paths in the table are taken from `folder`."""
+    settings = underscored(table)
+    settings.pop("paper", None)  # For `tclf reproduce`.
+    earlier = folder / str(settings.pop("earlier", ""))
+    corpora, plugins = (_listed(settings.pop(key, [])) for key in ("corpora", "plugins"))
+    if not all(isinstance(plugin, str) for plugin in plugins):
+        raise InputError("plugins must be a list of file names.")
+    _locate_files(settings, folder)
+    if isinstance(studies := settings.get("studies"), Mapping):
+        for name, study in studies.items():
+            if isinstance(study, Mapping):
+                settings["studies"][name] = _locate_files(underscored(study), folder)
+    return replace(
+        Experiment.of(settings),
+        corpora=tuple(_located(entry_of(item), folder) for item in corpora),
+        plugins=tuple(folder / plugin for plugin in plugins),
+        earlier=read_results(earlier) if earlier.is_file() else None,
+    )
 
-    @classmethod
-    def _of_results(cls, results: Mapping[str, Any], path: Path) -> "Config":
-        """The run that wrote a results.json. Its paths are as they were typed."""
-        try:
-            entries = tuple(map(_entry_of_record, results["corpora"]))
-        except KeyError:
-            raise InputError(f"{path} is not a results.json of a run on files.") from None
-        return cls(results["settings"], entries, earlier=results)
+
+def _of_results(results: Mapping[str, Any], path: Path) -> Experiment:
+    """Its paths are as they were typed, and it names no plugin file to load."""
+    try:
+        entries = tuple(map(_entry_of_record, results["corpora"]))
+    except KeyError:
+        raise InputError(f"{path} is not a results.json of a run on files.") from None
+    return replace(Experiment.of(results["settings"]), corpora=entries, earlier=results)
 
 
 def _entry_of_record(record: Mapping[str, Any]) -> dict[str, Any]:

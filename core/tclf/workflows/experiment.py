@@ -3,7 +3,7 @@
 `--help` reads this module, so it imports nothing slow.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -27,9 +27,10 @@ _SAME = object()
 
 
 @dataclass(frozen=True)
-class Usage:
-    """How users meet a setting."""
+class Setting:
+    """A field of `Experiment`, as users meet it."""
 
+    default: Any
     help: str
     metavar: str | None = None
     only: Command | None = None
@@ -38,10 +39,13 @@ class Usage:
     train_default: Any = _SAME
     option: str | None = None
     """In `compare`, where it is not the setting's name; empty if the command spells it itself."""
+    name: str = ""
+    """The field's, as is its `annotation`."""
+    annotation: Any = Any
 
 
 def setting(default: Any, help: str, metavar: str | None = None, **usage: Any) -> Any:
-    return field(default=default, metadata={"usage": Usage(help, metavar, **usage)})
+    return field(default=default, metadata={"setting": Setting(default, help, metavar, **usage)})
 
 
 @dataclass(frozen=True)
@@ -144,6 +148,13 @@ class Experiment:
     stated: Mapping[str, Any] = field(default_factory=dict)
     """The settings that the user gave, as they were given."""
 
+    # An experiment file may also name these.
+    corpora: tuple[dict[str, Any], ...] = ()
+    """Entries for `Dataset.read`."""
+    plugins: tuple[Path, ...] = ()
+    earlier: Mapping[str, Any] | None = None
+    """The content of the results file that it repeats."""
+
     def __post_init__(self) -> None:
         tune = self.tune
         if isinstance(tune, bool):
@@ -182,16 +193,19 @@ class Experiment:
     @classmethod
     def for_training(cls, settings: Mapping[str, Any]) -> "Experiment":
         """From the settings that the user changed, under their names in `train`."""
-        names = {name: own for own, name, _, _ in declared_for("train")}
-        given = {names[name]: value for name, value in settings.items() if value is not None}
+        given = {
+            TRAIN_SETTINGS[name].name: value
+            for name, value in settings.items()
+            if value is not None
+        }
         implied = {"auto": True} if given.get("encoders") else {}
         return cls(**{"schemes": "tfidf", **given, **implied}, stated=given)
 
     def updated(self, settings: Mapping[str, Any]) -> "Experiment":
         """A way to split that is among `settings` replaces this experiment's way."""
         settings = underscored(settings)
-        if unknown := settings.keys() - COMPARE_SETTINGS:
-            raise unknown_name("setting", min(unknown), COMPARE_SETTINGS)
+        if unknown := settings.keys() - COMPARE_DEFAULTS:
+            raise unknown_name("setting", min(unknown), COMPARE_DEFAULTS)
         changes = dict(settings)
         if any(settings.get(way) for way in WAYS_TO_SPLIT):
             changes = {"holdout": None, "fold_column": None} | changes
@@ -204,7 +218,7 @@ class Experiment:
             raise InputError(f"studies.{name} must be a table of settings.")
         settings = dict(settings)
         corpora = _items(settings.pop("corpora", None))
-        unlisted = {key: COMPARE_SETTINGS[key] for key in _NOT_FOR_STUDIES}
+        unlisted = {key: COMPARE_DEFAULTS[key] for key in _NOT_FOR_STUDIES}
         with naming(f"In the study {name!r}"):
             return replace(self, **unlisted).updated(settings), corpora
 
@@ -223,27 +237,24 @@ class Experiment:
         return [name for name in dict.fromkeys(names) if name]
 
 
-USAGES: dict[str, Usage] = {
-    declared.name: declared.metadata["usage"]
-    for declared in fields(Experiment)
-    if declared.metadata
-}
-
-
-def declared_for(command: Command) -> Iterator[tuple[str, str, Any, Any]]:
-    """Each setting's own name, and its name, annotation and default in that command."""
+def settings_of(command: Command) -> dict[str, Setting]:
+    """By their names in that command, and with their defaults there."""
+    settings = {}
     for declared in fields(Experiment):
-        usage = USAGES.get(declared.name)
-        if usage is None or usage.only not in (None, command):
+        one = declared.metadata.get("setting")
+        if one is None or one.only not in (None, command):
             continue
-        name, default = declared.name, declared.default
+        name, one = declared.name, replace(one, name=declared.name, annotation=declared.type)
         if command == "train":
-            name = usage.singular or name
-            default = default if usage.train_default is _SAME else usage.train_default
-        yield declared.name, name, declared.type, default
+            name = one.singular or name
+            if one.train_default is not _SAME:
+                one = replace(one, default=one.train_default)
+        settings[name] = one
+    return settings
 
 
-COMPARE_SETTINGS = {name: default for name, _, _, default in declared_for("compare")}
+COMPARE_DEFAULTS = {name: one.default for name, one in settings_of("compare").items()}
+TRAIN_SETTINGS = settings_of("train")
 
 
 def underscored(table: Mapping[str, Any]) -> dict[str, Any]:

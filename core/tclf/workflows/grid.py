@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from tclf.base.choices import parse_ngrams
 from tclf.base.errors import InputError
@@ -24,12 +24,8 @@ TUNED_CUTS: dict[str, tuple[Any, ...]] = {
 }
 _SCHEME_AXES = ("local", "norm", "pooling")
 Settings = dict[str, Any]
-
-
-class _Selection(NamedTuple):
-    selector: Spec | None
-    cuts: list[tuple[Settings, Cut]]
-    """One cut or, where it is tuned, all of them, with the settings that tell them apart."""
+Cuts = list[tuple[Settings, Cut]]
+"""One cut or, where it is tuned, all of them, with the settings that tell them apart."""
 
 
 def term_setups(
@@ -42,7 +38,10 @@ def term_setups(
         return list(variants_of(spec, part in experiment.tune, experiment.grid, any_scale))
 
     setups = []
-    for (tokenizer, terms, term_axes), (scheme, scheme_axes), selection, classifier in product(
+    for (tokenizer, terms, term_axes), (scheme, scheme_axes), (
+        selector,
+        cuts,
+    ), classifier in product(
         _preparations(experiment, registry),
         _schemes(experiment, registry, corpus),
         _selections(experiment, registry, corpus),
@@ -53,11 +52,11 @@ def term_setups(
             Setup(learner, weighting, cut, terms, tuned=by_scheme | by_cut | by_classifier)
             for (by_scheme, weighting), (by_cut, cut), (by_classifier, learner) in product(
                 variants(scheme, "scheme"),
-                selection.cuts,
+                cuts,
                 variants(classifier, "classifier", unnormalised),
             )
         ]
-        first, selector = choices[0], selection.selector
+        first = choices[0]
         specs = {"tokenizer": tokenizer, "scheme": scheme, "selector": selector}
         axes = {
             "scheme": scheme.label,
@@ -172,7 +171,9 @@ def _inline(settings: Mapping[str, Any]) -> str:
     return "".join(f":{key}={value}" for key, value in settings.items())
 
 
-def _selections(experiment: Experiment, registry: Registry, corpus: Corpus) -> Iterator[_Selection]:
+def _selections(
+    experiment: Experiment, registry: Registry, corpus: Corpus
+) -> Iterator[tuple[Spec | None, Cuts]]:
     whole = Cut(normalise_first=experiment.order == "weight-normalise-select")
     limits = {"features": experiment.features, "threshold": experiment.thresholds}
     for kind in limits.keys() & experiment.tune:
@@ -191,8 +192,9 @@ def _selections(experiment: Experiment, registry: Registry, corpus: Corpus) -> I
             check_positive(selector.component, corpus.labels.names)
             cuts = [whole._replace(selector=selector.component, **{kind: at}) for at in values]
             if is_tuned:
-                yield _Selection(selector, [({kind: getattr(cut, kind)}, cut) for cut in cuts])
+                yield selector, [({kind: getattr(cut, kind)}, cut) for cut in cuts]
             else:
-                yield from (_Selection(selector, [({}, cut)]) for cut in cuts)
+                for cut in cuts:
+                    yield selector, [({}, cut)]
     if keep_all:
-        yield _Selection(None, [({}, whole)])
+        yield None, [({}, whole)]

@@ -24,11 +24,11 @@ def look_into_leaders(results: Results) -> None:
     """Adds their top terms, and how sure the best one is of each answer."""
     for result in results.corpora:
         leaders = results.shown_leaders(result)
-        if result.design is None or not leaders:
+        if result.dataset is None or not leaders:
             continue
         result.probabilities = _chances_of_being_right(result.trials.truth, leaders[0])
         for row in leaders:
-            row.top_terms = row.top_terms or _top_terms(result.design.corpus, row)
+            row.top_terms = row.top_terms or _top_terms(result.dataset.corpus, row)
 
 
 def _chances_of_being_right(truth: Labels, row: Row) -> Array | None:

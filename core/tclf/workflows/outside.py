@@ -10,20 +10,20 @@ from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.reading import read
 from tclf.validation.held_out import HeldOut
-from tclf.workflows.design import Design
+from tclf.workflows.datasets import Dataset
 
 FOLD_COLUMNS = ("corpus", "split", "part", "row", "text", "label")
 ANSWER_COLUMN = "prediction"
 LABEL_SEPARATOR = "|"
 
 
-def fold_batches(designs: Mapping[str, Design]) -> Iterator[list[list[Any]]]:
+def fold_batches(datasets: Mapping[str, Dataset]) -> Iterator[list[list[Any]]]:
     """`FOLD_COLUMNS` for each side of each split. Splits and rows count from 1."""
-    for name, design in designs.items():
-        for number, split in enumerate(design.splitter.splits, 1):
+    for name, dataset in datasets.items():
+        for number, split in enumerate(dataset.splitter.splits, 1):
             sides = {
-                "train": design.corpus.take(split.train),
-                "test": design.tested.take(design.tested_positions(split.test)),
+                "train": dataset.corpus.take(split.train),
+                "test": dataset.tested.take(dataset.tested_positions(split.test)),
             }
             for part, corpus in sides.items():
                 labels = corpus.labels.decode()
@@ -33,14 +33,14 @@ def fold_batches(designs: Mapping[str, Design]) -> Iterator[list[list[Any]]]:
                 yield [*constants, corpus.rows.tolist(), list(corpus.texts), list(map(str, labels))]
 
 
-def read_predictions(name: str, design: Design) -> dict[str, HeldOut]:
+def read_predictions(name: str, dataset: Dataset) -> dict[str, HeldOut]:
     """Those that the experiment names, by the label to show."""
-    files = design.experiment.predictions
-    return {label: _held_out(path, name, design) for label, path in files.items()}
+    files = dataset.experiment.predictions
+    return {label: _held_out(path, name, dataset) for label, path in files.items()}
 
 
-def _held_out(path: Any, name: str, design: Design) -> HeldOut:
-    trials = design.splitter.trials
+def _held_out(path: Any, name: str, dataset: Dataset) -> HeldOut:
+    trials = dataset.splitter.trials
     separator = LABEL_SEPARATOR if trials.truth.multilabel else None
     with naming(f"Predictions need the columns split, row and {ANSWER_COLUMN}"):
         table = read(path, text="row", label=ANSWER_COLUMN, label_separator=separator, keep=["all"])
@@ -50,11 +50,11 @@ def _held_out(path: Any, name: str, design: Design) -> HeldOut:
         and not answers.sizes[: len(trials.truth.names)].any()
     ):
         raise InputError(f"{path} predicts none of the classes of {name}. Give their names.")
-    places = _places(table, name, path, design)
-    rows = design.tested.rows[design.tested_positions(trials.rows)]
+    places = _places(table, name, path, dataset)
+    rows = dataset.tested.rows[dataset.tested_positions(trials.rows)]
     wanted = list(zip((trials.splits + 1).tolist(), rows.tolist(), strict=True))
     if trials.truth.multilabel:  # A text that was given no label has a blank cell.
-        blanks = _places(table.unlabelled, name, path, design)
+        blanks = _places(table.unlabelled, name, path, dataset)
         places |= dict.fromkeys(blanks, len(answers))
         nothing = Labels.of([[]]).renumbered(answers.names)
         answers = Labels.joined([answers, nothing])
@@ -72,11 +72,11 @@ def _held_out(path: Any, name: str, design: Design) -> HeldOut:
 
 
 def _places(
-    table: Corpus | Any, name: str, path: Any, design: Design
+    table: Corpus | Any, name: str, path: Any, dataset: Dataset
 ) -> dict[tuple[int, int], int]:
     """Where the test lines of this corpus are in the table, by split and row."""
     count, columns = len(table), table.columns
-    if count and "split" not in columns and len(design.splitter.splits) > 1:
+    if count and "split" not in columns and len(dataset.splitter.splits) > 1:
         raise InputError(f"{path} needs the columns split, row and {ANSWER_COLUMN}.")
     lines = zip(
         columns.get("corpus", [name] * count),

@@ -14,7 +14,7 @@ from tclf.base.registry import Registry
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.decoding import read_text
 from tclf.validation.metrics import METRICS
-from tclf.workflows.config import Config
+from tclf.workflows.config import load_experiment
 from tclf.workflows.experiment import Experiment
 
 Metrics = Annotated[
@@ -34,10 +34,10 @@ Errata = Annotated[
 
 @dataclass(frozen=True)
 class Paper:
-    """The fields after `path` and `config` are the keys of the `[paper]` table."""
+    """The fields after `path` and `experiment` are the keys of the `[paper]` table."""
 
     path: Path
-    config: Config
+    experiment: Experiment
     title: str = ""
     note: str = ""
     layout: Literal["sweep", "selection"] = "sweep"
@@ -52,7 +52,8 @@ class Paper:
 
     @classmethod
     def load(cls, path: Path) -> "Paper":
-        config, table = Config.load(path), tomllib.loads(read_text(path)).get("paper", {})
+        experiment = load_experiment(path)
+        table = tomllib.loads(read_text(path)).get("paper", {})
         known = {key.name: key.type for key in fields(cls)[2:]}
         try:
             if not isinstance(table, dict):
@@ -63,7 +64,7 @@ class Paper:
                 check_value(key, value, known[key])
         except InputError as error:
             raise InputError(f"In {path}: {error}") from None
-        return cls(path, config, **table)
+        return cls(path, experiment, **table)
 
     def used(self, corpus: Corpus) -> bool:
         """Whether what the file says under this corpus's name is about this corpus."""

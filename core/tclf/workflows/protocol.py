@@ -16,7 +16,7 @@ def experiment_of(
     paper: Paper, registry: Registry, schemes: str | None, classifiers: str | None
 ) -> Experiment:
     """`schemes` join the paper's. `classifiers` replace them, but its labels keep their meaning."""
-    experiment = Experiment.of(paper.config.settings)
+    experiment = paper.experiment
     if schemes is not None:
         own = _specs("weightings", experiment.schemes, registry)
         added = _specs("weightings", schemes, registry)
@@ -36,13 +36,13 @@ def corpora_of(
     """The paper's corpora that `names` picks, then the user's. With neither, all the paper's."""
     if tests and len(tests) != len(data):
         raise InputError("Give --test once for each DATA.")
-    own = {Path(str(entry["data"])).name: entry for entry in paper.config.corpora}
+    own = {Path(str(entry["data"])).name: entry for entry in paper.experiment.corpora}
     picked = dict.fromkeys(filter(None, map(str.strip, (names or "").split(","))))
     if unknown := picked.keys() - own.keys():
         raise unknown_name("corpus of the paper", min(unknown), own)
     given = [{"data": source, "test": test} for source, test in zip_longest(data, tests)]
     chosen = [own[name] for name in picked] + given
-    return chosen or list(paper.config.corpora) or [{"data": "sample"}]
+    return chosen or list(paper.experiment.corpora) or [{"data": "sample"}]
 
 
 def _specs(kind: Kind, stated: Any, registry: Registry) -> dict[str, str]:

@@ -13,7 +13,7 @@ from tclf.learning.setup import Setup
 from tclf.validation.held_out import HeldOut, Status
 from tclf.validation.metrics import METRICS, scores_by_class
 from tclf.validation.trials import Trials
-from tclf.workflows.design import Design
+from tclf.workflows.datasets import Dataset
 from tclf.workflows.experiment import Experiment
 
 if TYPE_CHECKING:
@@ -211,34 +211,34 @@ class CorpusResult:
     """For results.json: where the data came from, its fingerprint, and its own settings."""
     probabilities: Array | None = None
     """For each trial, the chance that the best row's answer is right. Made for a report."""
-    design: Design | None = None
+    dataset: Dataset | None = None
     """The texts and splits. Results that are loaded from a file lack them."""
 
     @classmethod
-    def of(cls, name: str, design: Design, rows: list[Row]) -> "CorpusResult":
-        corpus, experiment, trials = design.corpus, design.experiment, design.splitter.trials
-        is_fixed = design.test is not None or experiment.fold_column or experiment.time_column
+    def of(cls, name: str, dataset: Dataset, rows: list[Row]) -> "CorpusResult":
+        corpus, experiment, trials = dataset.corpus, dataset.experiment, dataset.splitter.trials
+        is_fixed = dataset.test is not None or experiment.fold_column or experiment.time_column
         return cls(
             name,
             len(corpus),
             corpus.summary()["classes"],
-            design.protocol(),
+            dataset.protocol(),
             rows,
-            design.majority(),
-            splits=len(design.splitter.splits),
-            repeats=design.repeats,
+            trials.scores(dataset.splitter.majority_answers()),
+            splits=len(dataset.splitter.splits),
+            repeats=dataset.repeats,
             can_repeat=experiment.shuffle and not is_fixed,
             test_share=len(trials.rows) / int(trials.train_sizes.sum()),
             train_texts=round(trials.train_sizes.mean()),
-            notes=list(dict.fromkeys([*design.notes, *corpus.notes])),
-            provenance=_provenance(design),
-            design=design,
+            notes=list(dict.fromkeys([*dataset.notes, *corpus.notes])),
+            provenance=_provenance(dataset),
+            dataset=dataset,
         )
 
     @property
     def trials(self) -> Trials:
-        assert self.design is not None, "loaded results have no trials"
-        return self.design.splitter.trials
+        assert self.dataset is not None, "loaded results have no trials"
+        return self.dataset.splitter.trials
 
     def ranked(self, metric: str) -> list[Row]:
         """The rows that ran, best first. Equal scores keep the grid's order."""
@@ -267,13 +267,13 @@ class CorpusResult:
         return [row for row in ranked if firsts[row.scheme] is row or len(firsts) == 1]
 
 
-def _provenance(design: Design) -> dict[str, Any]:
+def _provenance(dataset: Dataset) -> dict[str, Any]:
     def source(corpus: Corpus) -> dict[str, Any]:
         return {"origin": corpus.origin, "fingerprint": corpus.fingerprint}
 
-    if design.test is None:
-        return source(design.corpus)
-    return source(design.corpus) | {"test": design.test.summary() | source(design.test)}
+    if dataset.test is None:
+        return source(dataset.corpus)
+    return source(dataset.corpus) | {"test": dataset.test.summary() | source(dataset.test)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,14 +37,15 @@ from tclf.validation.tasks import Fold, Workload
 from tclf.validation.trials import Trials
 from tclf.workflows import auto
 from tclf.workflows.blending import cross_validate_blend
-from tclf.workflows.design import Design, splitter_for
+from tclf.workflows.datasets import Dataset
 from tclf.workflows.distilling import Distilling, require_unlabelled
-from tclf.workflows.experiment import WAYS_TO_SPLIT, Experiment, declared_for
+from tclf.workflows.experiment import TRAIN_SETTINGS, WAYS_TO_SPLIT, Experiment
 from tclf.workflows.fitting import Trained, fit_model, require_room
 from tclf.workflows.grid import classifiers_of, term_setups
 from tclf.workflows.meaning import MeaningSearch, mention_encoders, only_encoder
 from tclf.workflows.promising import with_promise
 from tclf.workflows.shrinking import shrunk_safely, shrunk_to
+from tclf.workflows.splitting import divided, splitter_for
 
 log = logging.getLogger("tclf")
 ENOUGH_HELD_OUT = 10_000
@@ -69,7 +70,7 @@ def train(
 ) -> Model:
     """`test` is only scored. Finished fits are stored in `checkpoint`, and taken from there."""
     check_settings(experiment)
-    tested = None if test is None else Design.of(corpus, test, experiment)
+    tested = None if test is None else Dataset(corpus, test, experiment).divide()
     splitter = _splitter(corpus, experiment, tested)
     providers = [] if scheduler is None else list(registry.plugins)
     import scipy.optimize  # noqa: F401 (Only the threads of what is loaded can be limited.)
@@ -114,9 +115,10 @@ def check_settings(experiment: Experiment) -> None:
             "--store-examples needs a model with an encoder: --encoder, not --distill."
         )
     chooser = "--encoder" if experiment.encoders else "--auto"
-    for own, name, _, default in declared_for("train"):
-        is_changed = repr(experiment.stated.get(own, default)) != repr(default)
-        if experiment.auto and own in _CHOSEN_BY_AUTO and is_changed:
+    for name, setting in TRAIN_SETTINGS.items():
+        stated = experiment.stated.get(setting.name, setting.default)
+        is_changed = repr(stated) != repr(setting.default)
+        if experiment.auto and setting.name in _CHOSEN_BY_AUTO and is_changed:
             option = "--" + name.replace("_", "-")
             raise InputError(
                 f"{chooser} chooses the setup itself. Leave out {option}, or {chooser}."
@@ -146,11 +148,11 @@ def _estimate(trials: Trials, predicted: Labels) -> Estimate:
     return Estimate(scores, intervals(trials, predicted, scores), len(np.unique(trials.rows)))
 
 
-def _splitter(corpus: Corpus, experiment: Experiment, tested: Design | None) -> Splitter:
+def _splitter(corpus: Corpus, experiment: Experiment, tested: Dataset | None) -> Splitter:
     """The user's way to split or else folds, of which a large corpus needs only some."""
     everyone = np.arange(len(corpus))
     if tested is None and experiment.stated.keys() & {*WAYS_TO_SPLIT, "repeats", "shuffle"}:
-        return Design.of(corpus, None, experiment).splitter
+        return divided(corpus, None, experiment)
     splitter = splitter_for(corpus, experiment)
     if experiment.time_column and tested is None:  # Unlike the inner folds, these must exist.
         splitter = splitter.in_folds(experiment.folds)
@@ -278,7 +280,7 @@ def _stated_settings(experiment: Experiment) -> dict[str, Any]:
     stated = dict(experiment.stated)
     if experiment.stop_words:  # The words themselves, and not the path of their file.
         stated["stop_words"] = experiment.stop_words
-    named = {name: stated[own] for own, name, _, _ in declared_for("train") if own in stated}
+    named = {name: stated[one.name] for name, one in TRAIN_SETTINGS.items() if one.name in stated}
     return dict(json.loads(json.dumps(named, default=plain)))
 
 

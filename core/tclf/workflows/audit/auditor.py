@@ -22,8 +22,8 @@ from tclf.workflows.audit.panel import Panel
 from tclf.workflows.audit.records import AuditedRow, Finding, labels_conflict
 from tclf.workflows.audit.suspects import Opinion, first_opinion, second_opinion, trusted_rows
 from tclf.workflows.audit.words import word_model, words_for
-from tclf.workflows.design import column_of, splitter_for
 from tclf.workflows.experiment import Experiment
+from tclf.workflows.splitting import column_of, splitter_for
 
 MOST_UNLABELLED = 50_000
 """Of more, this many are drawn at random, which leaves plenty to choose from."""

@@ -16,7 +16,7 @@ from tclf.validation.splitter import Splitter
 from tclf.workflows.audit.classes import counted
 from tclf.workflows.audit.panel import Panel
 from tclf.workflows.audit.records import Finding
-from tclf.workflows.design import group_numbers
+from tclf.workflows.splitting import group_numbers
 
 SET_APART, AT_AN_END, ANYWHERE = 0.1, 0.5, 0.98
 """The share of a class's texts that must hold its name in each way, for it to count as pasted."""

@@ -1,8 +1,6 @@
-"""How an experiment divides one corpus, and what users should know about that."""
+"""From an experiment's settings to the splits of one corpus."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +8,6 @@ from tclf.base.arrays import Array
 from tclf.base.errors import InputError, some
 from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
-from tclf.corpus.texts import Texts
 from tclf.features.near_copies import near_copies
 from tclf.validation.dealing import units_of
 from tclf.validation.splitter import Split, Splitter
@@ -21,114 +18,21 @@ CURVE_DRAWS = 5
 """How often a learning curve draws from a single split, unless told."""
 
 
-@dataclass(frozen=True, eq=False)
-class Design:
-    """The splitter's rows are those of `corpus` followed, if there is one, by those of `test`."""
-
-    corpus: Corpus
-    test: Corpus | None
-    experiment: Experiment
-    splitter: Splitter
-
-    @classmethod
-    def of(cls, corpus: Corpus, test: Corpus | None, experiment: Experiment) -> "Design":
-        _check_protocol(experiment, test is not None)
-        splitter = splitter_for(corpus, experiment)
-        is_one_split = test is not None or experiment.holdout is not None
-        repeats = experiment.repeats
-        if experiment.train_sizes and is_one_split and repeats == 1:
-            repeats = CURVE_DRAWS
-        if test is not None:
-            splitter = _repeated(_with_test(splitter, corpus, test, experiment), repeats)
-        elif experiment.fold_column:
-            splitter = splitter.with_splits(_column_splits(corpus, experiment))
-        else:
-            # In the corpus's own order of classes, so that naming a positive one moves no text.
-            dealer = replace(splitter, labels=corpus.labels)
-            splitter = splitter.with_splits(_dealt(dealer, experiment, repeats).splits)
-        return cls(corpus, test, experiment, splitter)
-
-    @property
-    def tested(self) -> Corpus:
-        """Where the held-out texts come from."""
-        return self.corpus if self.test is None else self.test
-
-    @property
-    def repeats(self) -> int:
-        return self.splitter.splits[-1].repeat + 1
-
-    def tested_positions(self, rows: Array) -> Array:
-        """Where held-out rows of the splitter are in `tested`."""
-        return rows if self.test is None else rows - len(self.corpus)
-
-    def texts(self) -> Texts:
-        if self.test is None:
-            return self.corpus.texts
-        return Texts(chain(self.corpus.texts.chunks(), self.test.texts.chunks()))
-
-    def majority(self) -> dict[str, float]:
-        """The scores of always answering with the largest training class."""
-        labels = self.splitter.labels
-        answers = [
-            np.full(len(split.test), labels.take(split.train).sizes.argmax())
-            for split in self.splitter.splits
-        ]
-        guess = Labels(labels.names, np.concatenate(answers))
-        if labels.multilabel:
-            guess = Labels(labels.names, guess.indicator)
-        return self.splitter.trials.scores(guess)
-
-    def protocol(self) -> str:
-        """The splits in words, as in "5 folds, 3 times"."""
-        experiment, count = self.experiment, len(self.splitter.splits) // self.repeats
-        if self.test is not None:
-            words = f"tested on {len(self.test):,} more"
-        elif experiment.holdout:
-            latest = "the latest " if experiment.time_column else ""
-            words = f"{latest}{100 * experiment.holdout:g}% held out"
-        elif experiment.time_column:
-            words = f"the later half tested in {count} period{'s' if count > 1 else ''}"
-        else:
-            words = f"{count} folds" if count > 1 else "1 split"
-        return f"{words}, {self.repeats} times" if self.repeats > 1 else words
-
-    @cached_property
-    def notes(self) -> list[str]:
-        corpus, test, experiment, notes = self.corpus, self.test, self.experiment, []
-        names, sizes = corpus.labels.names, corpus.labels.sizes
-        if test is not None:
-            if unseen := self.splitter.labels.names[len(names) :]:
-                notes.append(f"Only in the test data, so never predicted: {some(unseen)}.")
-            if repeated := np.isin(test.text_ids, corpus.text_ids).sum():
-                notes.append(f"Test texts that are also in the training data: {repeated:,}.")
-            if experiment.group_duplicates:
-                groups = near_copies(self.texts(), np.append(corpus.text_ids, test.text_ids))
-                if near := np.count_nonzero(groups[len(corpus) :] < len(corpus)) - repeated:
-                    notes.append(f"Test texts that are near-copies of a training text: {near:,}.")
-            for column in experiment.group_column, experiment.time_column:
-                if column and column not in test.columns:
-                    notes.append(f"The test data has no column {column!r} to check the split by.")
-        elif experiment.fold_column:
-            units = self.splitter.units if self.splitter.copies is None else self.splitter.copies
-            if any(np.isin(units[s.test], units[s.train]).any() for s in self.splitter.splits):
-                notes.append("The fold column puts copies of a text on both sides of a split.")
-        else:
-            folds = experiment.folds if experiment.holdout is None else 2
-            if small := [name for name, size in zip(names, sizes, strict=True) if size < folds]:
-                notes.append(
-                    f"Classes with fewer than {folds} texts, which some splits cannot test or "
-                    f"train: {some(small)}."
-                )
-            copies = len(corpus) - len(np.unique(self.splitter.units))
-            if self.splitter.copies is not None:
-                notes.append(
-                    "Many groups share copies or near-copies of a text. Those of a tested text "
-                    "are kept from its training data."
-                )
-            if copies and not experiment.group_column:
-                fate = "not tested" if experiment.time_column else "kept in one fold with it"
-                notes.append(f"Copies and near-copies of another text, {fate}: {copies:,}.")
-        return notes
+def divided(corpus: Corpus, test: Corpus | None, experiment: Experiment) -> Splitter:
+    """Its rows are those of `corpus` followed, if there is one, by those of `test`."""
+    check_way_to_split(experiment, test is not None)
+    splitter = splitter_for(corpus, experiment)
+    is_one_split = test is not None or experiment.holdout is not None
+    repeats = experiment.repeats
+    if experiment.train_sizes and is_one_split and repeats == 1:
+        repeats = CURVE_DRAWS
+    if test is not None:
+        return _repeated(_with_test(splitter, corpus, test, experiment), repeats)
+    if experiment.fold_column:
+        return splitter.with_splits(_column_splits(corpus, experiment))
+    # In the corpus's own order of classes, so that naming a positive one moves no text.
+    dealer = replace(splitter, labels=corpus.labels)
+    return splitter.with_splits(_dealt(dealer, experiment, repeats).splits)
 
 
 def splitter_for(corpus: Corpus, experiment: Experiment) -> Splitter:
@@ -162,7 +66,7 @@ def column_of(corpus: Corpus, name: str) -> list[str]:
     return corpus.columns[name]
 
 
-def _check_protocol(experiment: Experiment, has_test: bool) -> None:
+def check_way_to_split(experiment: Experiment, has_test: bool) -> None:
     ways = {
         "test data": has_test,
         "a fold column": experiment.fold_column,
