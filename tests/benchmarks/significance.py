@@ -6,7 +6,7 @@ import tclf
 from benchmarks.corpora import at_hand
 from benchmarks.worlds import Drawn, Trained, Unstable
 from tclf.validation import ranks
-from tclf.validation.significance import ALPHA, method_intervals, method_p_values
+from tclf.validation.significance import ALPHA, setup_intervals, setup_p_values
 
 
 def simulate(world, metric, runs, seed=0):
@@ -22,8 +22,8 @@ def simulate(world, metric, runs, seed=0):
         places = np.argsort(order)
         ranked = [predictions[number] for number in order]
         ranked_scores, baselines = scores[-1][order], [places[top.argmax()]]
-        ranges = method_intervals(trials, metric, ranked, ranked_scores)
-        p_values, p_baselines = method_p_values(trials, metric, ranked, ranked_scores[0], baselines)
+        ranges = setup_intervals(trials, metric, ranked, ranked_scores)
+        p_values, p_baselines = setup_p_values(trials, metric, ranked, ranked_scores[0], baselines)
         beaten.append([p_values[place] <= ALPHA for place in places])
         differing.append([_significant(p_baselines[place]) for place in places])
         intervals.append([ranges[place] for place in places])

@@ -104,9 +104,8 @@ def test_multilabel(small, tmp_path):
 def test_diagnosis():
     made = result({"a": 30}, classes=("c", "a", "b"), texts=90)
     truth, row = made.trials.truth, made.rows[0]
-    matrix = np.zeros((3, 3))
-    for label, predicted, count, _ in diagnosis.confusion(truth, row.predictions).cells:
-        matrix[label, predicted] = count
+    cells = diagnosis.confusion(truth, row.predictions).rows
+    matrix = np.array([[int(cell.text) if cell else 0 for cell in line] for line in cells])
     assert (matrix == confusion_matrix(truth.decode(), row.predictions.decode())).all()
     first = diagnosis.class_table(truth, row.predictions, {"c": [("sea", 1.0)]}).rows[0]
     assert (first[0], first[4].text, *first[5:]) == ("c", "66.67", "a (10)", "sea")

@@ -10,8 +10,8 @@ import pytest
 import tclf
 from report.handmade import HOSTILE, comparison, result, sweep, unfinished
 from tclf.report import layout, plots, trends
+from tclf.report.entrants import cost_table, entrants_of
 from tclf.report.factors import Factor
-from tclf.report.methods import cost_table, methods_of
 
 
 def on_two_corpora(errors, **settings):
@@ -112,7 +112,7 @@ def test_an_inline_setting_stands_beside_the_default():
 
 def test_score_against_a_parameter():
     made = comparison(result({"mine:lam=9": 300, "mine:lam=1": 100, "mine:lam=3": 200, "tf": 250}))
-    figure = trends.parameter_sweep(made, methods_of(made), Factor("scheme", "lam"))
+    figure = trends.parameter_sweep(made, entrants_of(made), Factor("scheme", "lam"))
     assert drawn(figure.axes[0]) == [([1, 3, 9], [90, 80, 70]), ([0, 1], [75, 75])]
 
 
@@ -137,7 +137,7 @@ def test_costs_leave_out_rows_without_times_and_join_the_frontier():
         ("dear", "200"),
         ("wasteful", "2,000"),
     ]
-    costs, scores = drawn(trends.score_against_cost(made, methods_of(made)[:3]).axes[0])[0]
+    costs, scores = drawn(trends.score_against_cost(made, entrants_of(made)[:3]).axes[0])[0]
     assert costs == pytest.approx([0.02, 0.2]) and scores == pytest.approx([69.5, 89.5])
 
 

@@ -17,9 +17,9 @@ from tclf.validation.influence import Influence
 from tclf.validation.metrics import METRICS, score
 from tclf.validation.significance import (
     corrected_t_test,
-    method_intervals,
-    method_p_values,
     range_tail,
+    setup_intervals,
+    setup_p_values,
     step_down,
 )
 
@@ -36,8 +36,8 @@ def judged(world, seed=0, baselines=()):
     predictions.sort(key=lambda own: -trials.scores(own)["accuracy"])
     scores = [trials.scores(own)["accuracy"] for own in predictions]
     right = [own.values == trials.truth.values for own in predictions]
-    ranges = method_intervals(trials, "accuracy", predictions, scores)
-    tests = method_p_values(trials, "accuracy", predictions, scores[0], baselines)
+    ranges = setup_intervals(trials, "accuracy", predictions, scores)
+    tests = setup_p_values(trials, "accuracy", predictions, scores[0], baselines)
     return trials, right, list(map(Judged, ranges, *tests))
 
 

@@ -19,7 +19,7 @@ class Comparison(Results):
     def verdict(self) -> str:
         from tclf.report.verdict import overall_verdict
 
-        return str(overall_verdict(self))
+        return overall_verdict(self)
 
     def to_frame(self) -> Any:
         """A pandas data frame with the columns of results.csv."""

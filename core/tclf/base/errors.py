@@ -51,6 +51,10 @@ def some(names: Sequence[object]) -> str:
     return f"{shown} and {more:,} more" if more > 0 else shown
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def unknown_name(what: str, name: str, known: Iterable[str], hint: str = "") -> InputError:
     """An error for a mistyped name that offers near matches, or else the choices."""
     known = sorted(known)

@@ -5,9 +5,7 @@ from math import prod
 from statistics import fmean
 from typing import Any
 
-from tclf.report.factors import Factor, Levels, level_text, levels_of, scheme_name
-from tclf.report.leaderboard import remarks
-from tclf.report.methods import (
+from tclf.report.entrants import (
     Entrant,
     conditions,
     in_words,
@@ -15,46 +13,50 @@ from tclf.report.methods import (
     mean_column,
     score_column,
 )
+from tclf.report.factors import Factor, Levels, level_text, levels_of, scheme_name
+from tclf.report.leaderboard import remarks
 from tclf.report.tables import Shown, Table, percent
 from tclf.workflows.results import Results
 
 
-def factor_table(results: Results, methods: Sequence[Entrant], format: str) -> Table:
+def factor_table(results: Results, entrants: Sequence[Entrant], format: str) -> Table:
     """A column for each factor, and a row for each combination."""
-    metric, levels = results.experiment.metric, _levels(methods)
+    metric, levels = results.experiment.metric, _levels(entrants)
     factors = list(levels[0])
-    columns = [score_column(results, result, methods, metric) for result in results.corpora]
-    means = mean_column(methods, metric)
+    columns = [score_column(results, result, entrants, metric) for result in results.corpora]
+    means = mean_column(entrants, metric)
     if len(columns) > 1:
         columns.append(means)
     first = means[0].value
     changes = [None, *(_change(mean.value, first) for mean in means[1:])]
     rows = [
-        [*(_level(factor, own[factor], method) for factor in factors), *cells]
-        for method, own, *cells in zip(methods, levels, *columns, changes, strict=True)
+        [*(_level(factor, own[factor], entrant) for factor in factors), *cells]
+        for entrant, own, *cells in zip(entrants, levels, *columns, changes, strict=True)
     ]
     notes = [*conditions(results, format), *key_to_marks(results, format)]
     notes += ["Change is from the first row.", *remarks(results.rows, format)]
     names = [*(factor.title for factor in factors), *_corpus_columns(results), "change"]
     return Table(
-        names, rows, f"{_subject(metric, methods)} under each setting", notes, label="factors"
+        names, rows, f"{_subject(metric, entrants)} under each setting", notes, label="factors"
     )
 
 
-def effects_table(results: Results, methods: Sequence[Entrant]) -> Table | None:
+def effects_table(results: Results, entrants: Sequence[Entrant]) -> Table | None:
     """Each level's mean over the other factors. That is fair only if all combinations ran."""
-    metric, levels = results.experiment.metric, _levels(methods)
+    metric, levels = results.experiment.metric, _levels(entrants)
     values = {factor: list(dict.fromkeys(own[factor] for own in levels)) for factor in levels[0]}
-    is_crossed = prod(map(len, values.values())) == len(methods)
-    if len(values) < 2 or not is_crossed or not all(method.is_complete for method in methods):
+    is_crossed = prod(map(len, values.values())) == len(entrants)
+    if len(values) < 2 or not is_crossed or not all(entrant.is_complete for entrant in entrants):
         return None
     rows = []
     for factor, its_values in values.items():
         first = None
         for value in its_values:
-            having = [one for one, own in zip(methods, levels, strict=True) if own[factor] == value]
+            having = [
+                one for one, own in zip(entrants, levels, strict=True) if own[factor] == value
+            ]
             scores = [
-                fmean(method.rows[result.name].score(metric) for method in having)
+                fmean(entrant.rows[result.name].score(metric) for entrant in having)
                 for result in results.corpora
             ]
             mean = fmean(scores)
@@ -67,24 +69,24 @@ def effects_table(results: Results, methods: Sequence[Entrant]) -> Table | None:
     return Table(
         names,
         rows,
-        f"{_subject(metric, methods)} at each level of each factor",
+        f"{_subject(metric, entrants)} at each level of each factor",
         [note],
         label="effects",
     )
 
 
-def _subject(metric: str, methods: Sequence[Entrant]) -> str:
+def _subject(metric: str, entrants: Sequence[Entrant]) -> str:
     """It names the scheme, where no column does."""
-    first, *others = {scheme_name(method.example) for method in methods}
+    first, *others = {scheme_name(entrant.example) for entrant in entrants}
     return f"{in_words([metric])} (%)" + ("" if others else f" of {first}")
 
 
-def _levels(methods: Sequence[Entrant]) -> list[Levels]:
-    return list(levels_of([method.example for method in methods]).values())
+def _levels(entrants: Sequence[Entrant]) -> list[Levels]:
+    return list(levels_of([entrant.example for entrant in entrants]).values())
 
 
-def _level(factor: Factor, value: Any, method: Entrant) -> str:
-    applies = value is not None or factor.axis in method.example.axes
+def _level(factor: Factor, value: Any, entrant: Entrant) -> str:
+    applies = value is not None or factor.axis in entrant.example.axes
     return level_text(factor, value) if applies else ""
 
 

@@ -1,8 +1,7 @@
 """A stream of rows on a terminal, one line each. Rich would need them all, and 0.3 ms for each."""
 
 import shutil
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tclf.base.escaping import shorten
@@ -11,61 +10,69 @@ from tclf.report.writers.cells import Batches, listed
 
 _GAP = "  "
 _LONGEST_CELL, _WIDEST_PROSE, _NARROWEST_PROSE = 200, 60, 20
-
-
-@dataclass
-class _Slot:
-    width: int
-    numeric: bool
-    prose: bool
-    """Only prose is cut to fit. An answer or an id that is too long pushes its line along."""
+_Fitter = Callable[[Any], str]
+"""Pads or cuts a value to its column's width."""
 
 
 def aligned_text(names: Sequence[str], batches: Batches) -> Iterator[str]:
     """The first batch sets the widths."""
-    slots: list[_Slot] = []
+    fitters: list[_Fitter] = []
     for batch in batches:
         columns = list(map(listed, batch))
-        if not slots:
-            slots = _slots(names, columns)
-            yield _lines([[name] for name in names], slots)
-            yield "-" * _width(slots) + "\n"
-        yield _lines(columns, slots)
+        if not fitters:
+            prose = _prose_columns(names, columns)
+            widths = _widths(names, columns, prose)
+            for at, (values, width) in enumerate(zip(columns, widths, strict=True)):
+                numeric = all(isinstance(value, int | float) for value in values)
+                fitters.append(_fitter(width, flush_right=numeric, cut=at in prose))
+            yield _lines([[name] for name in names], fitters)
+            yield "-" * _line_width(widths) + "\n"
+        yield _lines(columns, fitters)
 
 
-def _slots(names: Sequence[str], columns: list[list[Any]]) -> list[_Slot]:
+def _prose_columns(names: Sequence[str], columns: list[list[Any]]) -> list[int]:
+    """Only prose is cut to fit. An answer or an id that is too long pushes its line along."""
+    return [
+        at
+        for at in range(names.index("label"))
+        if names[at] == "text" or any(" " in _text(value) for value in columns[at])
+    ]
+
+
+def _widths(names: Sequence[str], columns: list[list[Any]], prose: list[int]) -> list[int]:
     from rich.cells import cell_len
 
-    slots, first_answer = [], names.index("label")
+    widths = []
     for at, (name, values) in enumerate(zip(names, columns, strict=True)):
-        texts = set(map(_text, values))
-        width = max(map(cell_len, [_text(name), *texts]))
-        prose = at < first_answer and (name == "text" or any(" " in text for text in texts))
+        width = max(map(cell_len, set(map(_text, [name, *values]))))
         if name == "text" and len(values) == 1:  # The first line from a pipe says little.
             width = _WIDEST_PROSE // 2
-        numeric = all(isinstance(value, int | float) for value in values)
-        slots.append(_Slot(min(width, _WIDEST_PROSE) if prose else width, numeric, prose))
+        widths.append(min(width, _WIDEST_PROSE) if at in prose else width)
     room = shutil.get_terminal_size().columns
-    while _width(slots) > room:
-        loose = [slot for slot in slots if slot.prose and slot.width > _NARROWEST_PROSE]
-        if not loose:
+    while prose and _line_width(widths) > room:
+        widest = max(prose, key=widths.__getitem__)
+        if widths[widest] <= _NARROWEST_PROSE:
             break
-        max(loose, key=lambda slot: slot.width).width -= 1
-    return slots
+        widths[widest] -= 1
+    return widths
 
 
-def _lines(columns: list[list[Any]], slots: list[_Slot]) -> str:
+def _fitter(width: int, flush_right: bool, cut: bool) -> _Fitter:
     from rich.cells import cell_len, set_cell_size
 
-    def fitted(value: Any, slot: _Slot) -> str:
+    def fitted(value: Any) -> str:
         text = _text(value)
-        spare = slot.width - cell_len(text)
-        if spare < 0 and slot.prose:
-            return set_cell_size(text, slot.width - 1) + "…"
-        return " " * spare + text if slot.numeric else text + " " * spare
+        spare = width - cell_len(text)
+        if spare < 0 and cut:
+            return set_cell_size(text, width - 1) + "…"
+        return " " * spare + text if flush_right else text + " " * spare
 
-    rows = zip(*columns, strict=True)
-    return "".join(_GAP.join(map(fitted, row, slots)).rstrip() + "\n" for row in rows)
+    return fitted
+
+
+def _lines(columns: list[list[Any]], fitters: list[_Fitter]) -> str:
+    cells = [map(fitted, values) for fitted, values in zip(fitters, columns, strict=True)]
+    return "".join(_GAP.join(row).rstrip() + "\n" for row in zip(*cells, strict=True))
 
 
 def _text(value: Any) -> str:
@@ -74,5 +81,5 @@ def _text(value: Any) -> str:
     return shorten(text, _LONGEST_CELL)
 
 
-def _width(slots: list[_Slot]) -> int:
-    return sum(slot.width for slot in slots) + len(_GAP) * (len(slots) - 1)
+def _line_width(widths: list[int]) -> int:
+    return sum(widths) + len(_GAP) * (len(widths) - 1)

@@ -1,8 +1,8 @@
 """Learning curves as a table."""
 
+from tclf.report.entrants import conditions, in_words
 from tclf.report.leaderboard import remarks, setting
-from tclf.report.methods import ABSENT, conditions, in_words
-from tclf.report.tables import Shown, Table
+from tclf.report.tables import ABSENT, Shown, Table
 from tclf.report.verdict import more_labels_help, p_text, row_name
 from tclf.workflows.results import Results, Row, varying
 

@@ -1,6 +1,5 @@
 """Where one row goes right and wrong: by class, by pair of classes and by text."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ from scipy import sparse
 
 from tclf.base.escaping import shorten
 from tclf.base.labels import Labels
-from tclf.report.tables import Table, percent
+from tclf.report.tables import Shown, Table, percent
 from tclf.validation.metrics import class_counts, exact_matches
 from tclf.workflows.results import CorpusResult, Row
 
@@ -16,24 +15,20 @@ _MOST_CLASSES = 100
 _MISTAKES = 15
 
 
-@dataclass(frozen=True)
-class Confusion:
-    names: list[str]
-    cells: list[tuple[int, int, int, float]]
-    """True class, predicted class, count, and share of the true class."""
-    complete: bool
-    """False if there are too many classes to draw, so only those with most errors are here."""
-
-
-def confusion(truth: Labels, predicted: Labels) -> Confusion:
+def confusion(truth: Labels, predicted: Labels) -> Table:
+    """True classes down and predicted ones across. A count's value is its share of the row."""
     hits, actual, claimed = class_counts(truth, predicted)
     worst = np.argsort(2 * hits - actual - claimed, kind="stable")[:_MOST_CLASSES]
     kept = sorted(worst.tolist(), key=lambda number: _natural(truth.names[number]))
-    counts = _pair_counts(truth, predicted)[kept][:, kept].tocoo()
-    shares = counts.data / actual[kept][counts.row]
-    columns = (part.tolist() for part in (counts.row, counts.col, counts.data, shares))
-    names = [str(truth.names[number]) for number in kept]
-    return Confusion(names, list(zip(*columns, strict=True)), len(kept) == len(truth.names))
+    counts = _pair_counts(truth, predicted)[kept][:, kept].toarray().tolist()
+    rows = [
+        [Shown(count / members, str(count)) if count else None for count in row]
+        for row, members in zip(counts, actual[kept].tolist(), strict=True)
+    ]
+    table = Table([str(truth.names[number]) for number in kept], rows)
+    if len(kept) < len(truth.names):
+        table.notes.append(f"Only the {len(kept)} classes with most errors are drawn.")
+    return table
 
 
 def class_table(truth: Labels, predicted: Labels, terms: dict[Any, Any]) -> Table:

@@ -69,7 +69,10 @@ def _replace_files(comparison: Results, folder: Path) -> None:
         for name, content in _contents(comparison, folder):
             (drafts / name).parent.mkdir(parents=True, exist_ok=True)
             with atomic_write(drafts / name) as file:
-                content(file) if callable(content) else file.write(content)
+                if isinstance(content, bytes):
+                    file.write(content)
+                else:
+                    content(file)
         new = {name: _digest(drafts / name) for name in _file_names(drafts)}
         old, foreign = _survey(folder)
         _refuse(folder, new.keys() & foreign)
@@ -88,7 +91,7 @@ def _replace_files(comparison: Results, folder: Path) -> None:
 def _contents(
     comparison: Results, folder: Path
 ) -> Iterator[tuple[str, bytes | Callable[[BinaryIO], None]]]:
-    from tclf.report import figures, manuscript, page, predictions, rerun
+    from tclf.report import figures, layout, manuscript, page, predictions, rerun
     from tclf.report.formats import render_comparison, to_json
 
     yield "results.json", f"{to_json(_results(comparison))}\n".encode()
@@ -99,13 +102,11 @@ def _contents(
         ("tables.tex", "latex"),
     ]:
         yield name, f"{render_comparison(comparison, format)}\n".encode()
-    suffixes = [f"-{number}" for number in range(1, len(comparison.corpora) + 1)]
-    suffix = dict(zip(comparison.corpora, suffixes if suffixes[1:] else [""], strict=True))
-    for result in comparison.corpora:
+    for result, suffix in layout.corpus_suffixes(comparison).items():
         if result.dataset is None:
             continue
         packed = predictions.is_large(result)
-        name = f"predictions{suffix[result]}.csv{'.gz' * packed}"
+        name = f"predictions{suffix}.csv.gz" if packed else f"predictions{suffix}.csv"
         yield name, partial(predictions.write, result, packed)
     pictures = figures.draw(comparison)
     for picture in pictures:
@@ -161,7 +162,7 @@ def _refuse(folder: Path, names: Iterable[str]) -> None:
     if names := sorted(names):
         raise InputError(
             f"{folder} holds {', '.join(names)}, which tclf did not write or which changed since. "
-            f"Move {'them' if names[1:] else 'it'}, or give --out another folder."
+            f"Move {'them' if len(names) > 1 else 'it'}, or give --out another folder."
         )
 
 

@@ -36,13 +36,13 @@ def document(comparison: Results) -> dict[str, Any]:
             "classes": result.classes,
             "majority": result.majority,
             "notes": result.notes,
-            "verdict": str(corpus_verdict(result, comparison.experiment)),
+            "verdict": corpus_verdict(result, comparison.experiment),
         }
         for result in comparison.corpora
     ]
     return {
         "metric": comparison.experiment.metric,
-        "verdict": str(overall_verdict(comparison)),
+        "verdict": overall_verdict(comparison),
         "corpora": corpora,
         "results": comparison.to_records(),
         "studies": {name: document(study) for name, study in comparison.studies.items()},

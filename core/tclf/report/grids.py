@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tclf.report.leaderboard import legend, marks, setting
-from tclf.report.tables import Shown, Table, even_parts, percent
+from tclf.report.tables import ABSENT, Table, even_parts, percent
 from tclf.workflows.results import CorpusResult, Row, varying
 
 SWEEPS = ("features", "threshold")
@@ -49,17 +49,16 @@ def grids(result: CorpusResult, metric: str, axis: str, format: str, width: int)
         if not schemes:
             continue
         caption = ", ".join(filter(None, [f"{result.name}: {metric} by {axis}", title]))
-        absent = Shown(None, "-")
         if format == "table":
             room = width - min(max(map(len, schemes)), width // 3)
             for part in even_parts(steps, room // (max(6, *map(len, steps)) + 2)):
                 body = [
-                    [name, *(scores.get((name, at), absent) for at in part)] for name in schemes
+                    [name, *(scores.get((name, at), ABSENT) for at in part)] for name in schemes
                 ]
                 yield Table(["scheme", *part], body, caption)
         else:
             for part in even_parts(schemes, _SCHEMES_ACROSS_A_PAGE):
-                body = [[at, *(scores.get((name, at), absent) for name in part)] for at in steps]
+                body = [[at, *(scores.get((name, at), ABSENT) for name in part)] for at in steps]
                 yield Table([axis, *part], body, caption, [legend(format) + "."])
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from tclf.report.ablation import effects_table, factor_table
 from tclf.report.curves import curve_table, has_curves
+from tclf.report.entrants import entrants_of, main_tables
 from tclf.report.factors import adjusted
 from tclf.report.grids import SWEEPS, grids
 from tclf.report.leaderboard import leaderboard, listed_rows, standings
-from tclf.report.methods import main_tables, methods_of
 from tclf.report.tables import Block, Table
 from tclf.report.verdict import corpus_verdict, overall_verdict
 from tclf.workflows.results import CorpusResult, Results, varying
@@ -37,7 +37,7 @@ def summary_blocks(results: Results, format: str) -> Iterator[Block]:
     yield from (one for one in tables if format != "table" or len(one.rows) <= _LONGEST_LIST)
     if results.ranking:
         yield standings(results.ranking, results.experiment, format)
-        yield overall_verdict(results).text(format)
+        yield overall_verdict(results, format)
 
 
 def corpus_blocks(results: Results, format: str) -> Iterator[Block]:
@@ -45,19 +45,19 @@ def corpus_blocks(results: Results, format: str) -> Iterator[Block]:
         *others, board = _corpus_tables(results, result, format)
         board.label = f"corpus-{number}"
         yield from [*others, board]
-        verdict = corpus_verdict(result, results.experiment).text(format)
+        verdict = corpus_verdict(result, results.experiment, format)
         floats_away = format == "latex" and len(results.corpora) > 1
         yield f"On {result.name}: {verdict}" if floats_away else verdict
 
 
 def setting_tables(results: Results, format: str) -> Iterator[Table]:
     """For a comparison that itself varies a setting or the training size."""
-    methods = methods_of(results)
-    varied = set(adjusted([method.example for method in methods]))
-    if methods := [method for method in methods if method.example in varied]:
+    entrants = entrants_of(results)
+    varied = set(adjusted([entrant.example for entrant in entrants]))
+    if entrants := [entrant for entrant in entrants if entrant.example in varied]:
         if format != "table":  # There, the ranked list has just shown the same scores.
-            yield factor_table(results, methods, format)
-        if effects := effects_table(results, methods):
+            yield factor_table(results, entrants, format)
+        if effects := effects_table(results, entrants):
             yield effects
     if has_curves(results):
         yield curve_table(results, format)
@@ -66,21 +66,28 @@ def setting_tables(results: Results, format: str) -> Iterator[Table]:
 def study_blocks(results: Results, name: str, format: str) -> Iterator[Block]:
     """A study gets the one kind of table that fits what it varies."""
     study = results.studies[name]
-    methods = methods_of(study)
-    if not methods:
+    entrants = entrants_of(study)
+    if not entrants:
         tables = [leaderboard(result, study.experiment, format) for result in study.corpora]
     elif has_curves(study):
         tables = [curve_table(study, format)]
-    elif adjusted([method.example for method in methods]):
-        effects = effects_table(study, methods)
-        tables = [factor_table(study, methods, format), *([effects] if effects else [])]
+    elif adjusted([entrant.example for entrant in entrants]):
+        effects = effects_table(study, entrants)
+        tables = [factor_table(study, entrants, format), *([effects] if effects else [])]
     else:
         tables = list(main_tables(study, format, shutil.get_terminal_size().columns))
     for table in tables:
         table.title = f"{name[:1].upper()}{name[1:]}: {table.title[:1].lower()}{table.title[1:]}"
         table.label = table.label and f"{study_slugs(results)[name]}-{table.label}"
         yield table
-    yield overall_verdict(study).text(format)
+    yield overall_verdict(study, format)
+
+
+def corpus_suffixes(results: Results) -> dict[CorpusResult, str]:
+    """What tells each corpus's files from those of the others, if there are any."""
+    if len(results.corpora) == 1:
+        return {results.corpora[0]: ""}
+    return {result: f"-{number}" for number, result in enumerate(results.corpora, 1)}
 
 
 def study_slugs(results: Results) -> dict[str, str]:

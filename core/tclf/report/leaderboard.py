@@ -5,15 +5,12 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tclf.report.tables import Mark, Shown, Table, percent, shown
 from tclf.report.verdict import p_text, row_name
 from tclf.workflows.experiment import Experiment
-from tclf.workflows.results import CorpusResult, Row, axes_of, baseline_rows, varying
-
-if TYPE_CHECKING:
-    from tclf.workflows.results import Ranking
+from tclf.workflows.results import CorpusResult, Ranking, Row, axes_of, baseline_rows, varying
 
 _LEGENDS = {
     "table": "* best; = tied with it",
@@ -138,7 +135,7 @@ def leaderboard(result: CorpusResult, experiment: Experiment, format: str) -> Ta
     return Table.of_columns(cells, heading(result, experiment), notes)
 
 
-def standings(ranking: "Ranking", experiment: Experiment, format: str) -> Table:
+def standings(ranking: Ranking, experiment: Experiment, format: str) -> Table:
     leader = ranking.standings[0]
     fields = varying([standing.rows[0] for standing in ranking.standings])
     is_tested = bool(experiment.baseline)

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tclf.base.escaping import for_latex
 from tclf.report import layout
+from tclf.report.entrants import cost_table
 from tclf.report.figures import Picture
 from tclf.report.formats import render_comparison
-from tclf.report.methods import cost_table
 from tclf.report.tables import Block, render_blocks
 from tclf.report.verdict import overall_verdict
 from tclf.workflows.results import Results
@@ -45,7 +45,7 @@ def _body(results: Results, pictures: Sequence[Picture]) -> Iterator[str]:
         return
     summary = list(layout.summary_blocks(results, "latex"))
     if not results.ranking:
-        summary.append(overall_verdict(results).findings)
+        summary.append(overall_verdict(results, "latex"))
     summary += layout.setting_tables(results, "latex")
     yield from _section("Results", summary, [picture for picture in own if picture not in costs])
     if table := cost_table(results):

@@ -8,10 +8,10 @@ import jinja2
 
 from tclf.base.escaping import printable, shorten
 from tclf.report import diagnosis, layout
+from tclf.report.entrants import cost_table
 from tclf.report.figures import Picture
 from tclf.report.formats import to_json
 from tclf.report.leaderboard import leaderboard, listed_rows, marks
-from tclf.report.methods import cost_table
 from tclf.report.tables import Mark, Table, shown
 from tclf.report.verdict import corpus_verdict, overall_verdict, row_name
 from tclf.workflows.results import CorpusResult, Results, Row, varying
@@ -29,7 +29,7 @@ def render_page(comparison: Results, pictures: list[Picture]) -> str:
     template = environment.from_string((files("tclf.report") / "page.html").read_text("utf-8"))
     summary = layout.summary_blocks(comparison, "page") if len(comparison.corpora) > 1 else []
     page = template.render(
-        verdict=str(overall_verdict(comparison)),
+        verdict=overall_verdict(comparison),
         summary=[block for block in summary if isinstance(block, Table)],
         by_setting=list(layout.setting_tables(comparison, "page")),
         costs=cost_table(comparison),
@@ -49,7 +49,7 @@ def _section(comparison: Results, result: CorpusResult) -> dict[str, Any]:
     listed, marked = listed_rows(result, experiment.metric), marks(result, experiment.metric)
     return {
         "result": result,
-        "verdict": str(corpus_verdict(result, experiment)),
+        "verdict": corpus_verdict(result, experiment),
         "board": leaderboard(result, experiment, "page"),
         "bars": _bars(listed, marked, experiment.metric),
         "notes": result.notes,

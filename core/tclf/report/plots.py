@@ -1,7 +1,8 @@
 """Figures of a ranking, and of the papers' sweeps over the terms kept."""
 
 from itertools import pairwise, product
-from typing import TYPE_CHECKING, Any
+from math import ceil
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,9 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tclf.base.escaping import shorten
+from tclf.report.entrants import at_largest_size
 from tclf.report.grids import panels
 from tclf.report.leaderboard import marks
-from tclf.report.methods import at_largest_size
 from tclf.report.styles import (
     COLOURS,
     GREY,
@@ -23,13 +24,11 @@ from tclf.report.styles import (
 )
 from tclf.report.verdict import row_name
 from tclf.workflows.experiment import Experiment
-from tclf.workflows.results import CorpusResult, Row, baseline_rows, varying
-
-if TYPE_CHECKING:
-    from tclf.workflows.results import Ranking
+from tclf.workflows.results import CorpusResult, Ranking, Row, baseline_rows, varying
 
 _MARKS = {"best": ("best", "#d55e00"), "tied": ("tied with it", "#0072b2"), None: ("worse", "#888")}
 _MOST_NAMES = 50
+_MOST_TICKS, _MOST_UPRIGHT_TICKS = 12, 7
 
 
 def intervals(result: CorpusResult, experiment: Experiment) -> Figure:
@@ -61,7 +60,7 @@ def sweep(result: CorpusResult, experiment: Experiment, axis: str) -> Figure:
         measures["terms kept"] = lambda row: row.terms
     count = len(groups) * len(measures)
     across = min(count, 2)
-    down = -(-count // across)
+    down = ceil(count / across)
     figure = Figure((2.5 + 4 * across, 0.6 + 3.1 * down), layout="constrained")
     baseline = next(iter(baseline_rows(ranked, experiment)), None)
     styles = line_styles([row.scheme for row in ranked], baseline.scheme if baseline else None)
@@ -85,7 +84,7 @@ def sweep(result: CorpusResult, experiment: Experiment, axis: str) -> Figure:
     return figure
 
 
-def critical_difference(ranking: "Ranking") -> Figure:
+def critical_difference(ranking: Ranking) -> Figure:
     """Demšar's diagram: the better half is named on the left, and the rest on the right."""
     standings, reach = ranking.standings[:_MOST_NAMES], ranking.critical_difference
     fields = varying([standing.rows[0] for standing in ranking.standings])
@@ -140,6 +139,7 @@ def _lines(axes: Axes, rows: list[Row], axis: str, measure: Any, styles: dict[st
         line[steps.index(getattr(row, axis))] = measure(row)
     for scheme, line in lines.items():
         axes.plot(line, **styles.get(scheme, GREY))
-    every = -(-len(steps) // 12)
-    axes.set_xticks(range(len(steps))[::every], names[::every], rotation=45 * (len(steps) > 7))
+    every = ceil(len(steps) / _MOST_TICKS)
+    rotation = 45 if len(steps) > _MOST_UPRIGHT_TICKS else 0
+    axes.set_xticks(range(len(steps))[::every], names[::every], rotation=rotation)
     axes.grid()

@@ -1,7 +1,6 @@
 """What a comparison shows, in plain words."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from tclf.validation.significance import ALPHA
 from tclf.workflows.experiment import Experiment
@@ -14,36 +13,34 @@ _LOPSIDED = 2
 """Test texts for each training text, above which the draw of those limits a comparison."""
 
 
-class Verdict(NamedTuple):
-    findings: str
-    """What the data shows, fit to stand in a paper."""
-    advice: str = ""
-    """What to run next."""
-
-    def __str__(self) -> str:
-        return f"{self.findings} {self.advice}".strip()
-
-    def text(self, format: str) -> str:
-        return self.findings if format == "latex" else str(self)
-
-
-def overall_verdict(comparison: Results) -> Verdict:
+def overall_verdict(comparison: Results, format: str = "table") -> str:
+    """What the data shows and, except in LaTeX, which is for a paper, what to run next."""
     if comparison.ranking:
-        return _ranking_verdict(comparison.ranking, comparison.experiment)
-    verdicts = {one.name: corpus_verdict(one, comparison.experiment) for one in comparison.corpora}
-    if len(verdicts) == 1:
-        return next(iter(verdicts.values()))
-    return Verdict(
-        " ".join(f"On {name}: {one.findings}" for name, one in verdicts.items()),
-        " ".join(f"On {name}: {one.advice}" for name, one in verdicts.items() if one.advice),
-    )
+        return _worded(*_judge_ranking(comparison.ranking, comparison.experiment), format)
+    if len(comparison.corpora) == 1:
+        return corpus_verdict(comparison.corpora[0], comparison.experiment, format)
+    all_findings, all_advice = [], []
+    for result in comparison.corpora:
+        findings, advice = _judge_corpus(result, comparison.experiment)
+        all_findings.append(f"On {result.name}: {findings}")
+        if advice:
+            all_advice.append(f"On {result.name}: {advice}")
+    return _worded(" ".join(all_findings), " ".join(all_advice), format)
 
 
-def corpus_verdict(result: CorpusResult, experiment: Experiment) -> Verdict:
-    """Of a learning curve, the rows with most training texts are judged."""
+def corpus_verdict(result: CorpusResult, experiment: Experiment, format: str = "table") -> str:
+    return _worded(*_judge_corpus(result, experiment), format)
+
+
+def _worded(findings: str, advice: str, format: str) -> str:
+    return f"{findings} {advice}" if advice and format != "latex" else findings
+
+
+def _judge_corpus(result: CorpusResult, experiment: Experiment) -> tuple[str, str]:
+    """Findings and advice. Of a learning curve, the rows with most training texts are judged."""
     metric = experiment.metric
     if not (by_size := result.by_train_size(metric)):
-        return Verdict("Nothing ran, so there is no verdict.")
+        return "Nothing ran, so there is no verdict.", ""
     *_, ranked = by_size.values()
     leader, others = ranked[0], ranked[1:]
     axes = [axis for axis in varying(result.rows) if axis != "train_size"]
@@ -77,7 +74,7 @@ def corpus_verdict(result: CorpusResult, experiment: Experiment) -> Verdict:
     if leader.interval and leader.interval[0] <= result.majority[metric]:
         findings.append("Nothing is clearly better than always answering with the largest class.")
     findings += _worth_of_more_labels(result, leader, metric)
-    return Verdict(" ".join(findings), advice)
+    return " ".join(findings), advice
 
 
 def row_name(row: Row, fields: list[str]) -> str:
@@ -181,7 +178,7 @@ def _worth_of_more_labels(result: CorpusResult, leader: Row, metric: str) -> lis
     ]
 
 
-def _ranking_verdict(ranking: Ranking, experiment: Experiment) -> Verdict:
+def _judge_ranking(ranking: Ranking, experiment: Experiment) -> tuple[str, str]:
     leader, others, reference = ranking.standings[0], ranking.standings[1:], ranking.reference
     axes = varying([standing.rows[0] for standing in ranking.standings])
     corpora, tied = len(leader.rows), sum(standing.tied_with_best for standing in others)
@@ -205,4 +202,4 @@ def _ranking_verdict(ranking: Ranking, experiment: Experiment) -> Verdict:
     rivals = [(one.p_baseline, one.outcomes[0] > one.outcomes[2]) for one in ranking.standings]
     if experiment.baseline and any(_is_significant(p_value) for p_value, _ in rivals):
         findings.append(_against_baseline(against, rivals))
-    return Verdict(" ".join(findings), advice)
+    return " ".join(findings), advice

@@ -12,7 +12,7 @@ from tclf.base.labels import Labels
 from tclf.validation.influence import Influence
 from tclf.validation.metrics import METRICS
 from tclf.validation.trials import Trials
-from tclf.validation.variance import NO_VARIANCE, by_unit, variance_of_models, variances_of_methods
+from tclf.validation.variance import NO_VARIANCE, by_unit, variance_of_models, variances_of_setups
 
 ALPHA = 0.05
 Interval = tuple[float, float]
@@ -27,16 +27,16 @@ def intervals(
 ) -> dict[str, Interval]:
     """The 95% interval of each metric in `scores`."""
     return {
-        metric: method_intervals(trials, metric, [predictions], [scores[metric]])[0]
+        metric: setup_intervals(trials, metric, [predictions], [scores[metric]])[0]
         for metric in METRICS
         if metric in scores
     }
 
 
-def method_intervals(
+def setup_intervals(
     trials: Trials, metric: Metric, predictions: Sequence[Labels], scores: Sequence[float]
 ) -> list[Interval]:
-    """The 95% interval of each method's score."""
+    """The 95% interval of each setup's score."""
     influence = Influence(trials, metric)
     return [
         _interval(trials, influence.of_score(influence.claims(predicted)), score)
@@ -44,14 +44,14 @@ def method_intervals(
     ]
 
 
-def method_p_values(
+def setup_p_values(
     trials: Trials,
     metric: Metric,
     predictions: Sequence[Labels],
     best_score: float,
     baselines: Sequence[int] = (),
 ) -> tuple[list[float], list[float | None]]:
-    """For methods listed best first, each one's p against the best, and against the baseline.
+    """For setups listed best first, each one's p against the best, and against the baseline.
 
     The first allows for the best being picked afterwards. The second is two-sided, with Holm's
     correction, and the baseline is the best of those numbered in `baselines`.
@@ -62,18 +62,18 @@ def method_p_values(
     for claims in map(influence.claims, predictions):
         for number, reference in references.items():
             parts = influence.of_gap(reference, claims)
-            z_values[number].append(_z_of_methods(trials, parts, best_score))
+            z_values[number].append(_z_of_setups(trials, parts, best_score))
     p_values = step_down(np.array(z_values[0])).tolist()
     return p_values, against_baseline(list(map(two_sided, z_values[baseline])), baselines)
 
 
-def compare_methods(
+def compare_setups(
     trials: Trials, metric: Metric, first: Labels, second: Labels, score: float
 ) -> float:
-    """The two-sided p of the gap between two methods that score about `score`."""
+    """The two-sided p of the gap between two setups that score about `score`."""
     influence = Influence(trials, metric)
     parts = influence.of_gap(influence.claims(first), influence.claims(second))
-    return two_sided(_z_of_methods(trials, parts, score))
+    return two_sided(_z_of_setups(trials, parts, score))
 
 
 def compare_models(
@@ -174,7 +174,7 @@ def _interval(trials: Trials, parts: Array, score: float) -> Interval:
     if units < 2:
         return 0.0, 1.0
     if len(trials.train_sizes) > 1:
-        variances = variances_of_methods(trials, parts, score)
+        variances = variances_of_setups(trials, parts, score)
     else:
         variances = [(variance_of_models(trials, parts), math.inf)]
     ends: list[Array] = []
@@ -185,9 +185,9 @@ def _interval(trials: Trials, parts: Array, score: float) -> Interval:
     return float(np.min(ends)), float(np.max(ends))
 
 
-def _z_of_methods(trials: Trials, parts: Array, score: float) -> float:
+def _z_of_setups(trials: Trials, parts: Array, score: float) -> float:
     """The nearest to 0 under any of the variances."""
-    of_units, variances = by_unit(trials, parts), variances_of_methods(trials, parts, score)
+    of_units, variances = by_unit(trials, parts), variances_of_setups(trials, parts, score)
     return min((_paired_z(of_units, variance, freedom) for variance, freedom in variances), key=abs)
 
 

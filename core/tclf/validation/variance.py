@@ -27,7 +27,7 @@ def variance_of_models(trials: Trials, parts: Array) -> float:
     return _squares(by_unit(trials, parts))
 
 
-def variances_of_methods(trials: Trials, parts: Array, score: float) -> list[tuple[float, float]]:
+def variances_of_setups(trials: Trials, parts: Array, score: float) -> list[tuple[float, float]]:
     """With other training texts too: as assumed and, from several splits, as measured.
 
     Each comes with its degrees of freedom. A claim must stand under each.

@@ -10,10 +10,10 @@ from tclf.base.choices import Metric
 from tclf.base.labels import Labels
 from tclf.validation.significance import (
     ALPHA,
-    compare_methods,
+    compare_setups,
     corrected_t_test,
-    method_intervals,
-    method_p_values,
+    setup_intervals,
+    setup_p_values,
 )
 from tclf.validation.trials import Trials
 from tclf.workflows.experiment import Experiment
@@ -76,8 +76,8 @@ def rank_across(results: Results) -> Ranking | None:
 def _assess_rows(ranked: Sequence[Row], trials: Trials, experiment: Experiment) -> None:
     scores = [row.score(experiment.metric) for row in ranked]
     predictions, baselines = list(map(_predictions, ranked)), _baselines(ranked, experiment)
-    ranges = method_intervals(trials, experiment.metric, predictions, scores)
-    tests = method_p_values(trials, experiment.metric, predictions, scores[0], baselines)
+    ranges = setup_intervals(trials, experiment.metric, predictions, scores)
+    tests = setup_p_values(trials, experiment.metric, predictions, scores[0], baselines)
     for row, interval, p_value, p_baseline in zip(ranked, ranges, *tests, strict=True):
         row.interval, row.p_value, row.p_baseline = interval, p_value, p_baseline
         row.tied_with_best = p_value > ALPHA
@@ -97,7 +97,7 @@ def _assess_curves(result: CorpusResult, metric: Metric) -> None:
         for fewer, more in pairwise(curve):
             trials = _with_train_size(result.trials, fewer.train_size)
             pair = _predictions(more), _predictions(fewer)
-            more.p_more_texts = compare_methods(trials, metric, *pair, fewer.score(metric))
+            more.p_more_texts = compare_setups(trials, metric, *pair, fewer.score(metric))
 
 
 def _with_train_size(trials: Trials, size: int | None) -> Trials:

@@ -4,11 +4,10 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from statistics import fmean
 from typing import TypeVar
 
-from tclf.report.tables import Shown, percent
+from tclf.report.tables import ABSENT, Shown, percent
 from tclf.workflows.results import Row
 
 Key = TypeVar("Key", bound=Hashable)
-ABSENT = Shown(None, "-")
 
 
 def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Row]]:

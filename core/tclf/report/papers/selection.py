@@ -6,8 +6,8 @@ from statistics import fmean, mode
 from typing import Any
 
 from tclf.report.leaderboard import heading
-from tclf.report.papers.cells import ABSENT, grouped
-from tclf.report.tables import Shown, Table, percent
+from tclf.report.papers.cells import grouped
+from tclf.report.tables import ABSENT, Shown, Table, percent
 from tclf.workflows.paper import Paper
 from tclf.workflows.results import Results, Row, varying
 
@@ -66,14 +66,13 @@ def _grid(title: str, rows: list[Row], metric: str) -> Table:
         if any(row.published is not None for row in own):
             body.append(["(published)", *(percent(row.published) for row in own)])
         body.append(["(terms)", *(None if row.terms is None else round(row.terms) for row in own)])
-    columns = [
-        (row.describe(["classifier", *parts]) if parts else row.classifier)
-        + f" {_side(row)}" * (len(sides) > 1)
-        for row in schemes[rows[0].scheme]
-    ]
-    picked = any(line[0] == "(test pick)" for line in body)
-    note = "(test pick) is optimistic: its settings are chosen on the test part."
-    return Table(["scheme", *columns], body, title, [note] * picked)
+    table = Table(["scheme"], body, title)
+    for row in schemes[rows[0].scheme]:
+        name = row.describe(["classifier", *parts]) if parts else row.classifier
+        table.columns.append(f"{name} {_side(row)}" if len(sides) > 1 else name)
+    if any(line[0] == "(test pick)" for line in body):
+        table.notes.append("(test pick) is optimistic: its settings are chosen on the test part.")
+    return table
 
 
 def _tuned(row: Row, metric: str) -> Shown:

@@ -5,8 +5,8 @@ from statistics import fmean
 from typing import Any
 
 from tclf.report.leaderboard import setting
-from tclf.report.papers.cells import ABSENT, grouped, mean_score, score
-from tclf.report.tables import Shown, Table, percent
+from tclf.report.papers.cells import grouped, mean_score, score
+from tclf.report.tables import ABSENT, Shown, Table, percent
 from tclf.workflows.paper import Paper
 from tclf.workflows.results import Results, Row, varying
 
@@ -25,9 +25,10 @@ def tables(paper: Paper, comparison: Results, format: str) -> Iterator[Table]:
         yield _means(f"{name}: mean {metric} over each row above", own, metric)
     if gaps := [line for key, own in panels.items() if (line := _gaps(paper, key, own, metric))]:
         columns = ["corpus", "classifier", "cells", "mean gap", "largest gap"]
-        left_out = any(paper.erratum(row.corpus, row.axes) for row in rows)
-        notes = ["Figures that are known to be misprinted are left out."] * left_out
-        yield Table(columns, gaps, "Distance from the published figures, in points", notes)
+        table = Table(columns, gaps, "Distance from the published figures, in points")
+        if any(paper.erratum(row.corpus, row.axes) for row in rows):
+            table.notes.append("Figures that are known to be misprinted are left out.")
+        yield table
 
 
 def _panel(paper: Paper, title: str, rows: list[Row], metric: str) -> Table:

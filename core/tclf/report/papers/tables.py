@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from tclf.base.errors import counted
 from tclf.report.papers import selection, sweep
 from tclf.report.tables import Table, render
 from tclf.workflows.paper import Paper
@@ -12,10 +13,10 @@ LAYOUTS = {"sweep": sweep.tables, "selection": selection.tables}
 
 def render_paper(paper: Paper, comparison: Results, format: str) -> str:
     remarks = Counter((row.status, row.reason) for row in comparison.rows if row.reason)
-    notes = [
-        f"In {count:,} {'' if status == 'ok' else status} cell{'s' * (count > 1)}: {reason}."
-        for (status, reason), count in remarks.items()
-    ]
+    notes = []
+    for (status, reason), count in remarks.items():
+        cells = counted(count, "cell" if status == "ok" else f"{status} cell")
+        notes.append(f"In {cells}: {reason}.")
     tables = [
         Table([], [], paper.title, [paper.note]),
         *LAYOUTS[paper.layout](paper, comparison, format),

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from tclf.base.escaping import for_latex, for_markdown, printable
 from tclf.report.tables.latex import latex_lines, with_page_breaks
 from tclf.report.tables.markup import html_lines, html_paragraph, markdown_lines
-from tclf.report.tables.table import Mark, Shown, Table, even_parts, percent, shown
+from tclf.report.tables.table import ABSENT, Mark, Shown, Table, even_parts, percent, shown
 from tclf.report.tables.terminal import terminal_lines, wrap
 from tclf.report.writers.delimited import csv_field, csv_text
 
 __all__ = [
+    "ABSENT",
     "Block",
     "Mark",
     "Shown",

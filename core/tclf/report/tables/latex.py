@@ -4,19 +4,18 @@ import re
 from collections.abc import Iterable
 
 from tclf.base.escaping import for_latex
-from tclf.report.tables.table import Markup, Shown, Table, even_parts
+from tclf.report.tables.table import Patterns, Shown, Table, even_parts, marked
 
 _ROWS_ON_A_PAGE = 40
 _MOST_FLOATS = 16
 _MINUS = re.compile(r"^-(?=\d+\.\d+$)")
 # The arrows take no room, so that digits stay in line.
-_MARKUP = Markup(
-    lambda text: _MINUS.sub("$-$", for_latex(text)),
-    best=r"\textbf{%s}",
-    tied=r"\underline{%s}",
-    up=r"%s\rlap{$^\uparrow$}",
-    down=r"%s\rlap{$^\downarrow$}",
-)
+_PATTERNS: Patterns = {
+    "best": r"\textbf{%s}",
+    "tied": r"\underline{%s}",
+    "up": r"%s\rlap{$^\uparrow$}",
+    "down": r"%s\rlap{$^\downarrow$}",
+}
 
 
 def latex_lines(table: Table, rows: list[list[Shown]], numeric: list[bool]) -> Iterable[str]:
@@ -35,8 +34,13 @@ def latex_lines(table: Table, rows: list[list[Shown]], numeric: list[bool]) -> I
         if table.groups:
             yield from _spanning_lines(table)
         yield " & ".join(map(for_latex, table.columns)) + " \\\\\n\\midrule"
-        yield from (" & ".join(map(_MARKUP.of, row)) + r" \\" for row in part)
+        for row in part:
+            yield " & ".join(marked(cell, _cell_text, _PATTERNS) for cell in row) + r" \\"
         yield "\\bottomrule\n\\end{tabular}}\n\\end{table}"
+
+
+def _cell_text(text: str) -> str:
+    return _MINUS.sub("$-$", for_latex(text))
 
 
 def _spanning_lines(table: Table) -> Iterable[str]:

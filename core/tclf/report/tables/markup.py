@@ -4,17 +4,18 @@ from collections.abc import Iterable
 from itertools import chain
 
 from tclf.base.escaping import for_html, for_markdown
-from tclf.report.tables.table import Markup, Shown, Table
+from tclf.report.tables.table import Patterns, Shown, Table, marked
 
-_MARKDOWN = Markup(for_markdown, best="**%s**", tied="*%s*")
-_HTML = Markup(for_html, best="<b>%s</b>", tied="<u>%s</u>")
+_ARROWS: Patterns = {"up": "%s↑", "down": "%s↓"}
+_MARKDOWN: Patterns = {"best": "**%s**", "tied": "*%s*", **_ARROWS}
+_HTML: Patterns = {"best": "<b>%s</b>", "tied": "<u>%s</u>", **_ARROWS}
 
 
 def markdown_lines(table: Table, rows: list[list[Shown]], numeric: list[bool]) -> Iterable[str]:
     if table.title:
         yield f"**{for_markdown(table.title)}**\n"
     head = [map(for_markdown, table.headings()), ("---:" if right else "---" for right in numeric)]
-    body = [map(_MARKDOWN.of, row) for row in rows]
+    body = [[marked(cell, for_markdown, _MARKDOWN) for cell in row] for row in rows]
     yield from (f"| {' | '.join(cells)} |" for cells in chain(head, body))
     yield from ("\n" + for_markdown(note) for note in table.notes)
 
@@ -30,7 +31,7 @@ def html_lines(table: Table, rows: list[list[Shown]], numeric: list[bool]) -> It
         yield f"<p><b>{for_html(table.title)}</b></p>"
     yield f"<table><thead>{line('th', map(for_html, table.headings()))}</thead><tbody>"
     for row in rows:
-        yield line("td", map(_HTML.of, row))
+        yield line("td", [marked(cell, for_html, _HTML) for cell in row])
     yield "</tbody></table>"
     yield from (html_paragraph(note) for note in table.notes)
 

@@ -7,6 +7,9 @@ from math import ceil
 from typing import Any, Literal
 
 Mark = Literal["best", "tied"]
+Sign = Literal["up", "down"]
+Patterns = dict[Mark | Sign, str]
+"""What a layout puts a cell's text in, for each mark and sign."""
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,7 @@ class Shown:
     value: Any
     text: str
     mark: Mark | None = None
-    sign: Literal["up", "down"] | None = None
+    sign: Sign | None = None
     """Where it differs significantly from a baseline."""
 
 
@@ -58,6 +61,9 @@ class Table:
         ]
 
 
+ABSENT = Shown(None, "-")
+
+
 def percent(share: float | None, mark: Mark | None = None) -> Shown:
     """A score: 0.85123 in CSV, and 85.12 elsewhere."""
     return Shown(share, "" if share is None else f"{100 * share:.2f}", mark)
@@ -73,21 +79,13 @@ def shown(cell: Any) -> Shown:
     return Shown(cell, "" if cell is None else str(cell))
 
 
-@dataclass(frozen=True)
-class Markup:
-    """Patterns that a layout puts a cell's text in, for each mark and sign."""
-
-    escape: Callable[[str], str]
-    best: str
-    tied: str
-    up: str = "%s↑"
-    down: str = "%s↓"
-
-    def of(self, cell: Shown) -> str:
-        text = self.escape(cell.text)
-        for pattern in filter(None, [cell.mark, cell.sign]):
-            text = getattr(self, pattern) % text
-        return text
+def marked(cell: Shown, escape: Callable[[str], str], patterns: Patterns) -> str:
+    text = escape(cell.text)
+    if cell.mark:
+        text = patterns[cell.mark] % text
+    if cell.sign:
+        text = patterns[cell.sign] % text
+    return text
 
 
 def even_parts(items: list[Any], most: int) -> list[list[Any]]:

@@ -5,12 +5,12 @@ import textwrap
 from collections.abc import Iterable
 
 from tclf.base.escaping import one_line
-from tclf.report.tables.table import Markup, Shown, Table
+from tclf.report.tables.table import Patterns, Shown, Table, marked
 
 _LONGEST_WORD = 24
 """A longer word is broken before any shorter one."""
 _NARROWEST_TEXT = 4
-_MARKUP = Markup(one_line, best="*%s", tied="=%s", up="↑%s", down="↓%s")
+_PATTERNS: Patterns = {"best": "*%s", "tied": "=%s", "up": "↑%s", "down": "↓%s"}
 _RULE_UNDER_THE_HEAD = "    \n    \n -- \n    \n    \n    \n    \n    \n"
 
 
@@ -34,7 +34,8 @@ def terminal_lines(table: Table, rows: list[list[Shown]], numeric: list[bool]) -
         head = [
             f"{one_line(group)}\n{name}" for group, name in zip(table.groups, head, strict=True)
         ]
-    yield from _drawn(head, [list(map(_MARKUP.of, row)) for row in rows], numeric)
+    body = [[marked(cell, one_line, _PATTERNS) for cell in row] for row in rows]
+    yield from _drawn(head, body, numeric)
     if table.notes:
         yield ""
     for note in table.notes:

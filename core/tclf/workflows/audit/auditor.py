@@ -8,7 +8,7 @@ from itertools import chain, compress
 import numpy as np
 
 from tclf.base.arrays import Array
-from tclf.base.errors import InputError
+from tclf.base.errors import InputError, counted
 from tclf.base.labels import Labels
 from tclf.base.registry import Registry
 from tclf.corpus.corpus import Corpus
@@ -17,7 +17,6 @@ from tclf.features.near_copies import near_copies
 from tclf.validation.splitter import Splitter
 from tclf.workflows.audit import classes, leaks
 from tclf.workflows.audit.choosing import guess, most_useful
-from tclf.workflows.audit.classes import counted
 from tclf.workflows.audit.panel import Panel
 from tclf.workflows.audit.records import AuditedRow, Finding, labels_conflict
 from tclf.workflows.audit.suspects import Opinion, first_opinion, second_opinion, trusted_rows

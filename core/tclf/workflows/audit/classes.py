@@ -94,10 +94,6 @@ def confusable_pairs(labels: Labels, scores: Array) -> Iterator[Finding]:
         )
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def _sized(labels: Labels, numbers: list[int]) -> str:
     named = (f"{some([labels.names[at]])} ({labels.sizes[at]:,})" for at in numbers[:MOST_NAMED])
     more = len(numbers) - MOST_NAMED

@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from tclf.base.arrays import Array
-from tclf.base.errors import InputError, some
+from tclf.base.errors import InputError, counted, some
 from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
 from tclf.validation.splitter import Splitter
-from tclf.workflows.audit.classes import counted
 from tclf.workflows.audit.panel import Panel
 from tclf.workflows.audit.records import Finding
 from tclf.workflows.splitting import group_numbers

@@ -1,16 +1,15 @@
-"""Methods down the side and corpora across: a paper's main table, and its table of costs."""
+"""Entrants down the side and corpora across: a paper's main table, and its table of costs."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
 from tclf.report.leaderboard import baseline_name, legend, marks, remarks, shared_settings
-from tclf.report.tables import Shown, Table, even_parts, percent
+from tclf.report.tables import ABSENT, Shown, Table, even_parts, percent
 from tclf.report.verdict import row_name
 from tclf.validation.significance import ALPHA
 from tclf.workflows.results import CorpusResult, Results, Row, baseline_rows, varying
 
-ABSENT = Shown(None, "-")
 COSTS_METHOD = (
     "Times are means over splits. A row pays for its own weighting, selection, tuning and solver "
     "passes, and in full for steps that it shares, as if it ran alone. An encoder pays for "
@@ -24,7 +23,7 @@ _TITLES = {"macro-f1": "macro", "micro-f1": "micro", "weighted-f1": "weighted"}
 
 @dataclass(frozen=True, eq=False)
 class Entrant:
-    """One method, over all the corpora."""
+    """One setup over all the corpora, which a paper's table calls a method."""
 
     name: str
     rows: dict[str, Row]
@@ -38,7 +37,7 @@ class Entrant:
         return fmean(values) if self.is_complete and len(values) == len(self.rows) else None
 
 
-def methods_of(results: Results) -> list[Entrant]:
+def entrants_of(results: Results) -> list[Entrant]:
     """In the grid's order. Of a learning curve, each corpus's largest size stands for it."""
     axes = [axis for axis in varying(results.rows) if axis != "train_size"]
     examples: dict[frozenset, Row] = {}
@@ -64,29 +63,29 @@ def at_largest_size(result: CorpusResult, metric: str) -> list[Row]:
 
 def main_tables(results: Results, format: str, width: int) -> Iterator[Table]:
     """Cut into as many tables as the corpora need. A narrow terminal shows one metric."""
-    methods, metric = methods_of(results), results.experiment.metric
-    if not methods:
+    entrants, metric = entrants_of(results), results.experiment.metric
+    if not entrants:
         return
     metrics = list(dict.fromkeys([metric, "macro-f1", "micro-f1"]))
     room = _COLUMNS_ON_A_PAGE
     if format == "table":
-        room = (width - min(max(len(one.name) for one in methods), width // 3)) // _COLUMN_WIDTH
+        room = (width - min(max(len(one.name) for one in entrants), width // 3)) // _COLUMN_WIDTH
         if len(metrics) * (len(results.corpora) + 1) > room:
             metrics = [metric]
     elif format in ("markdown", "html", "page"):
         room = len(metrics) * (len(results.corpora) + 1)
     groups = [
-        (result.name, [score_column(results, result, methods, one) for one in metrics])
+        (result.name, [score_column(results, result, entrants, one) for one in metrics])
         for result in results.corpora
     ]
     if len(groups) > 1:
-        groups.append(("mean", [mean_column(methods, one) for one in metrics]))
+        groups.append(("mean", [mean_column(entrants, one) for one in metrics]))
     parts = even_parts(groups, room // len(metrics))
     for number, part in enumerate(parts, 1):
         columns = [column for _, own in part for column in own]
         table = Table(
             ["method", *(_TITLES.get(one, one) for _ in part for one in metrics)],
-            [[method.name, *cells] for method, *cells in zip(methods, *columns, strict=True)],
+            [[entrant.name, *cells] for entrant, *cells in zip(entrants, *columns, strict=True)],
             f"{in_words(metrics)} (%) by method and corpus",
             groups=["", *(name for name, own in part for _ in own)],
             label="main" if number == 1 else f"main-{number}",
@@ -100,9 +99,9 @@ def main_tables(results: Results, format: str, width: int) -> Iterator[Table]:
 
 
 def score_column(
-    results: Results, result: CorpusResult, methods: Sequence[Entrant], metric: str
+    results: Results, result: CorpusResult, entrants: Sequence[Entrant], metric: str
 ) -> list[Shown]:
-    rows = [method.rows.get(result.name) for method in methods]
+    rows = [entrant.rows.get(result.name) for entrant in entrants]
     if metric != results.experiment.metric:
         return _with_best([row.score(metric) if row else None for row in rows])
     marked = marks(result, metric)
@@ -117,8 +116,8 @@ def score_column(
     return [cell(row) if row else ABSENT for row in rows]
 
 
-def mean_column(methods: Sequence[Entrant], metric: str) -> list[Shown]:
-    return _with_best([method.mean(lambda row: row.score(metric)) for method in methods])
+def mean_column(entrants: Sequence[Entrant], metric: str) -> list[Shown]:
+    return _with_best([entrant.mean(lambda row: row.score(metric)) for entrant in entrants])
 
 
 def conditions(results: Results, format: str, sizes: bool = True) -> list[str]:
@@ -158,12 +157,12 @@ def in_words(metrics: Sequence[str]) -> str:
 def cost_table(results: Results) -> Table | None:
     """Means over the corpora. Outside predictions have no times, and so no row."""
     metric, rows = results.experiment.metric, []
-    for method in methods_of(results):
-        if (fit := method.mean(lambda row: row.fit_seconds)) is None:
+    for entrant in entrants_of(results):
+        if (fit := entrant.mean(lambda row: row.fit_seconds)) is None:
             continue
-        predict, terms = method.mean(lambda row: row.predict_seconds), method.mean(_terms)
-        score = percent(method.mean(lambda row: row.score(metric)))
-        rows.append([method.name, score, terms and round(terms), _ms(fit), _ms(predict)])
+        predict, terms = entrant.mean(lambda row: row.predict_seconds), entrant.mean(_terms)
+        score = percent(entrant.mean(lambda row: row.score(metric)))
+        rows.append([entrant.name, score, terms and round(terms), _ms(fit), _ms(predict)])
     over = f", as means over {len(results.corpora)} corpora" if len(results.corpora) > 1 else ""
     columns = ["method", metric, "terms", "fit (ms)", "predict (ms)"]
     title = f"Scores, and costs of fitting and of predicting one split{over}"
