@@ -167,6 +167,7 @@ def with_array(key, change):
         (lambda m, a: m.pop("views"), "missing or malformed"),
         (lambda m, a: m["classes"].pop(), "wrong shape"),
         (lambda m, a: m["calibration"].update(scale=-1), "calibration"),
+        (lambda m, a: m["about"]["estimate"]["metrics"].update(accuracy=np.nan), "holds NaN"),
         (with_array("values", lambda table: table[:-1]), "wrong shape"),
         (with_array("norms", lambda table: np.hstack([table, table])), "wrong shape"),
         (with_array("values", lambda table: table * np.nan), "NaN"),
@@ -182,6 +183,12 @@ def test_a_bad_file_is_refused_with_its_cause(saved, tmp_path, change, message):
         tclf.load(rewritten(saved, tmp_path / "m", change))
 
 
+def test_class_weights_that_are_no_array_are_refused(tmp_path):
+    source = VERSION_1.with_name("version2") / "knn.tclf"
+    with pytest.raises(tclf.InputError, match="damaged"):
+        tclf.load(rewritten(source, tmp_path / "m", lambda m, a: scorer(m).update(class_weights=0)))
+
+
 def paths_in(value, path=()):
     yield path
     if isinstance(value, dict | list):
@@ -193,7 +200,7 @@ def paths_in(value, path=()):
 @pytest.mark.parametrize("version", [1, 2])
 def test_any_edit_by_hand_ends_in_an_answer_or_a_short_message(saved, tmp_path, version):
     source, random = saved if version == 2 else VERSION_1 / "linear.tclf", np.random.default_rng(0)
-    values = [None, -1, 0, 1e300, 10**30, 1.5, "x", "0.npy", [], [[]], {}, {"a": 1}, True]
+    values = [None, -1, 0, 1e300, 10**30, 1.5, "x" * 500, "0.npy", [], [[]], {}, {"a": 1}, True]
     with np.load(source) as arrays:
         paths = list(paths_in(json.loads(arrays["model.json"])))[1:]
     for *parents, key in paths:

@@ -19,8 +19,8 @@ from tclf.base import errors
 from tclf.base.errors import InputError
 from tclf.base.registry import DISTRIBUTION
 from tclf.model.model import Model
+from tclf.model.providers import provenance
 from tclf.model.saving import write_model
-from tclf.model.serialising import Packer
 from tclf.runtime.checking import STEMMER, library_releases
 from tclf.runtime.exported import ENCODER, MODEL_FILE, PLUGINS
 from tclf.runtime.linear import LinearScorer
@@ -97,13 +97,12 @@ def _requirements(model: Model) -> list[str]:
 
 def _plugin_modules(model: Model) -> set[str]:
     """Those whose code runs when a text is scored. Only the bundled ones can be carried."""
-    pack, components = Packer(model.entries), list[tuple[str, Any]]()
+    components: list[tuple[str, Any]] = []
     for view in model.views:
         components.append(("tokenizer", view.finder.tokenizer))
         for scorer in view.scorers:
             if not isinstance(scorer, LinearScorer):
-                learner = scorer.fit.learners[0]
-                classifier = pack(learner).get("component") or type(learner).__name__
+                classifier = _classifier_name(model, scorer.fit.learners[0])
                 raise InputError(
                     f"The classifier {classifier!r} cannot be exported: only linear and naive "
                     f"Bayes models can. {_INSTEAD}"
@@ -112,7 +111,7 @@ def _plugin_modules(model: Model) -> set[str]:
                 components.append(("scheme", scorer.local))
     modules = set()
     for noun, component in components:
-        stored = pack(component)
+        stored = provenance(component, model.entries)
         if stored["provider"] != DISTRIBUTION:
             raise InputError(
                 f"The {noun} {stored['component']!r} cannot be exported: every text needs its "
@@ -120,6 +119,13 @@ def _plugin_modules(model: Model) -> set[str]:
             )
         modules.add(stored["module"])
     return modules
+
+
+def _classifier_name(model: Model, learner: Any) -> str:
+    try:
+        return provenance(learner, model.entries)["component"]
+    except InputError:  # It is an estimator that no plugin registers.
+        return type(learner).__name__
 
 
 def _package_name(name: str) -> str:

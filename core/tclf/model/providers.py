@@ -2,20 +2,26 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from tclf.base.code import digest, hash_source, source_files
+from tclf.base.component import has_params
 from tclf.base.errors import InputError
-from tclf.base.registry import DISTRIBUTION, Entry, bundled, kind_of, with_files
+from tclf.base.registry import DISTRIBUTION, Entry, bundled, current, kind_of, with_files
+from tclf.features.encoder import FunctionEncoder
+from tclf.features.tokenizer import FunctionTokenizer
 from tclf.runtime.archive import Stored
 
 Needed = dict[tuple[str, str], Entry]
 """By a component's kind and name."""
 
 
-def provenance(entry: Entry, component: Any) -> Stored:
-    """What a model file says of where a component came from."""
+def provenance(component: Any, entries: Iterable[Entry]) -> Stored:
+    """What a model file says of where a component came from: `entries`, or an installed plugin."""
+    installed = (entry for named in current().entries.values() for entry in named.values())
+    entry = _entry_of(component, chain(entries, installed))
     # A loose file is named without its folder, which is no business of the model's users.
     loose = not entry.provider.version
     return {
@@ -62,7 +68,7 @@ def plugin_edits(manifest: Stored, needed: Needed) -> dict[str, str]:
 def in_words(component: Stored) -> str:
     from tclf.features.specs import NOUNS
 
-    return f"{NOUNS[component['kind']]} {component['component']!r}"
+    return f"{NOUNS[component['kind']]} {component['component']!r:.60}"
 
 
 def objects_with(keys: set[str], value: Any) -> Iterator[Stored]:
@@ -72,6 +78,20 @@ def objects_with(keys: set[str], value: Any) -> Iterator[Stored]:
     if isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
             yield from objects_with(keys, inner)
+
+
+def _entry_of(component: Any, entries: Iterable[Entry]) -> Entry:
+    is_wrapped = isinstance(component, FunctionTokenizer | FunctionEncoder)
+    function = component._function if is_wrapped else component
+    for entry in entries:
+        same_class = has_params(function) and type(entry.prototype) is type(function)
+        if same_class or entry.prototype is function:
+            return entry
+    name = getattr(function, "__name__", type(function).__name__)
+    raise InputError(
+        f"The model cannot be saved: it holds a {name}, which is neither plain data nor "
+        "registered by a plugin. A model file has no code, only names; see docs/plugins.md."
+    )
 
 
 def _components(manifest: Stored) -> Iterator[Stored]:

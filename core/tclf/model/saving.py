@@ -2,7 +2,9 @@
 
 import json
 import zipfile
+from collections.abc import Callable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,7 +14,7 @@ from tclf.base.arrays import Array
 from tclf.base.errors import InputError
 from tclf.base.files import atomic_write
 from tclf.model.model import Model
-from tclf.model.serialising import Packer
+from tclf.model.serialising import packed
 from tclf.runtime.archive import FORMAT, MANIFEST, VERSION, Stored, is_model
 from tclf.runtime.checking import factors_check, library_releases, terms_check
 from tclf.runtime.linear import LinearScorer, WeightTable
@@ -21,6 +23,7 @@ from tclf.runtime.meaning import Meaning
 from tclf.runtime.model import View
 
 _PALETTE = 256
+Pack = Callable[[Any], Any]
 
 
 def write_model(model: Model, path: Path) -> None:
@@ -38,11 +41,19 @@ def require_replaceable(path: Path) -> None:
 
 
 def write_archive(model: Model, file: IO[bytes]) -> None:
-    pack = Packer(model.entries)
-    manifest = json.dumps(_manifest(model, pack), indent=1, allow_nan=False)
+    arrays: dict[str, Array] = {}
+
+    def name_of(array: Array) -> str:
+        if not isinstance(array, np.ndarray):
+            raise TypeError(f"A manifest cannot hold a {type(array).__name__}.")
+        name = f"{len(arrays)}.npy"
+        arrays[name] = array
+        return name
+
+    manifest = json.dumps(_manifest(model), indent=1, allow_nan=False, default=name_of)
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_member(MANIFEST, zipfile.ZIP_STORED), manifest)
-        for name, array in pack.arrays.items():
+        for name, array in arrays.items():
             # Fractions hardly compress, and are slow to try.
             method = zipfile.ZIP_STORED if array.dtype.kind == "f" else zipfile.ZIP_DEFLATED
             large = array.nbytes > 1 << 30
@@ -51,24 +62,24 @@ def write_archive(model: Model, file: IO[bytes]) -> None:
                 np.lib.format.write_array(member, little, (1, 0), allow_pickle=False)
 
 
-def _manifest(model: Model, pack: Packer) -> Stored:
+def _manifest(model: Model) -> Stored:
+    """With each array in the place of its name."""
+    pack = partial(packed, model.entries)
     classes = [name.item() if isinstance(name, np.generic) else name for name in model.classes]
     if odd := [name for name in classes if not is_label(name)]:
         raise InputError(f"Labels must be text or numbers to be saved, not {odd[0]!r:.60}.")
-    seen = model.seen and {"bits": pack.array(model.seen.bits), "one_in": model.seen.one_in}
-    thresholds = model.decision.thresholds
     return {
         "format": FORMAT,
         "version": VERSION,
-        "about": asdict(model.about) | {"seen": seen},
+        "about": asdict(model.about) | {"seen": model.seen and asdict(model.seen)},
         "form": {
             "columns": model.columns,
             "label_columns": model.label_columns,
             "label_lists": model.label_lists,
         },
         "classes": classes,
-        "intercept": pack.array(model.intercept),
-        "thresholds": None if thresholds is None else pack.array(thresholds),
+        "intercept": model.intercept,
+        "thresholds": model.decision.thresholds,
         "at_least_one": model.decision.at_least_one,
         "min_probability": model.decision.min_probability,
         "calibration": asdict(model.calibration),
@@ -79,15 +90,15 @@ def _manifest(model: Model, pack: Packer) -> Stored:
     }
 
 
-def _view(view: View, probe: tuple[str, ...], pack: Packer) -> Stored:
+def _view(view: View, probe: tuple[str, ...], pack: Pack) -> Stored:
     return {
         "tokenizer": pack(view.finder.tokenizer),
         "ngrams": view.finder.ngrams,
         "stop_words": sorted(view.finder.stop_words),
         "check": terms_check(view.finder, probe),
         "excerpt": view.excerpt,
-        "terms": pack.array(np.frombuffer(view.terms.packed, np.uint8)),
-        "presence": _for_each_term(view.presence, pack),
+        "terms": np.frombuffer(view.terms.packed, np.uint8),
+        "presence": _for_each_term(view.presence),
         "scorers": [
             _linear(scorer, pack) if isinstance(scorer, LinearScorer) else _learner(scorer, pack)
             for scorer in view.scorers
@@ -95,55 +106,45 @@ def _view(view: View, probe: tuple[str, ...], pack: Packer) -> Stored:
     }
 
 
-def _linear(scorer: LinearScorer, pack: Packer) -> Stored:
+def _linear(scorer: LinearScorer, pack: Pack) -> Stored:
     return {
         "type": "linear",
         "local": pack(scorer.local),
         "mean_length": scorer.mean_length,
         **_scheme_check(scorer),
         "power": scorer.power,
-        "values": _table(scorer.values, pack),
-        "norms": _table(scorer.norms, pack),
+        "values": _table(scorer.values),
+        "norms": _table(scorer.norms),
     }
 
 
-def _learner(scorer: Any, pack: Packer) -> Stored:
+def _learner(scorer: Any, pack: Pack) -> Stored:
     features = scorer.fit.representation
     return {
         "type": "learner",
         "scheme": pack(features.scheme),
         "mean_length": features.mean_length,
         **_scheme_check(scorer),
-        "weights": pack.array(features.weights),
-        "class_weights": pack.array(features.class_weights) if features.per_class else None,
-        "kept": pack.array(features.kept),
+        "weights": features.weights,
+        "class_weights": features.class_weights,
+        "kept": features.kept,
         "normalise_first": features.normalise_first,
         "separately": scorer.fit.separately,
         "learners": pack(scorer.fit.learners),
     }
 
 
-def _meaning(meaning: Meaning, pack: Packer) -> Stored:
+def _meaning(meaning: Meaning, pack: Pack) -> Stored:
     examples = json.dumps(meaning.examples, default=np.generic.item).encode()
-    heads = [
-        {
-            "facet": head.facet,
-            "centre": pack.array(head.centre),
-            "scale": head.scale,
-            "anchors": pack.array(head.anchors),
-            "weights": pack.array(head.weights),
-        }
-        for head in meaning.heads
-    ]
     return {
         "name": meaning.name,
         "encoder": pack(meaning.encoder),
-        "probe": pack.array(meaning.probe),
+        "probe": meaning.probe,
         "cut": meaning.cut,
         "words_share": meaning.words_share,
-        "bias": pack.array(meaning.bias),
-        "heads": heads,
-        "examples": meaning.examples and pack.array(np.frombuffer(examples, np.uint8)),
+        "bias": meaning.bias,
+        "heads": list(map(asdict, meaning.heads)),
+        "examples": meaning.examples and np.frombuffer(examples, np.uint8),
     }
 
 
@@ -151,20 +152,20 @@ def _scheme_check(scorer: Any) -> Stored:
     return {} if isinstance(scorer.local, str) else {"check": factors_check(scorer)}
 
 
-def _table(table: WeightTable, pack: Packer) -> Stored:
-    stored: Stored = {"codes": pack.array(table.codes)}
+def _table(table: WeightTable) -> Stored:
+    stored: Stored = {"codes": table.codes}
     for name, values in ("steps", table.steps), ("offsets", table.offsets):
         if values is not None:
-            stored[name] = _for_each_term(values, pack)
+            stored[name] = _for_each_term(values)
     return stored
 
 
-def _for_each_term(values: Array, pack: Packer) -> str | Stored:
+def _for_each_term(values: Array) -> Array | Stored:
     palette = np.unique(values)
     if len(palette) > _PALETTE:
-        return pack.array(values)
+        return values
     picks = palette.searchsorted(values).astype(np.uint8)
-    return {"palette": pack.array(palette), "picks": pack.array(picks)}
+    return {"palette": palette, "picks": picks}
 
 
 def _member(name: str, method: int) -> zipfile.ZipInfo:

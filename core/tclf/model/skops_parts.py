@@ -46,8 +46,7 @@ def to_parts(estimator: Any, pack: Callable[[Any], Any]) -> dict[str, Any]:
                         if is_sparse
                         else np.frombuffer(content, np.uint8)
                     )
-    stored = pack(np.frombuffer(json.dumps(schema).encode(), np.uint8))
-    return {"skops": stored["array"], **files}
+    return {"skops": np.frombuffer(json.dumps(schema).encode(), np.uint8), **files}
 
 
 def from_parts(encoded: dict[str, Any], unpack: Callable[[Any], Any]) -> Any:

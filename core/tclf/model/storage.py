@@ -92,7 +92,7 @@ def _learner_scorer(archive: Archive, stored: Stored, terms: int, unpack: Rebuil
         kept,
         load_mean_length(archive, stored),
         bool(stored["normalise_first"]),
-        rows and archive.numbers(rows, np.float32, classes, terms),
+        None if rows is None else archive.numbers(rows, np.float32, classes, terms),
     )
     learners, separately = unpack(stored["learners"]), bool(stored["separately"])
     whole = len(learners) == (classes if separately else 1)

@@ -36,7 +36,7 @@ class Archive:
         self.compressed = any(member.compress_type for member in file.infolist())
         is_short = file.getinfo(MANIFEST).file_size < _MOST_MANIFEST_BYTES
         self.require(is_short, "its manifest is too long")
-        self.manifest: Stored = json.loads(file.read(MANIFEST))
+        self.manifest: Stored = json.loads(file.read(MANIFEST), parse_constant=self._refuse)
 
     @property
     def classes(self) -> list[Any]:
@@ -73,6 +73,9 @@ class Archive:
         finally:
             pool.shutdown(cancel_futures=True)
             self._ahead = {}
+
+    def _refuse(self, constant: str) -> None:
+        raise self.damaged(f"its manifest holds {constant}")
 
     def _read(self, name: str) -> np.ndarray:
         self.shape(name)
