@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tclf.authoring.listing import own_parameters, summary, tuning_grid
+from tclf.authoring.listing import component_facts, own_parameters, tuning_grid
 from tclf.base.registry import DISTRIBUTION, installed
 
 PAGE = Path(__file__).parents[2] / "docs" / "schemes.md"
@@ -74,7 +74,7 @@ def section(kind, item):
 
 
 def bundled(kind):
-    items = [summary(entry) for _, entry in sorted(installed().entries[kind].items())]
+    items = [component_facts(entry) for _, entry in sorted(installed().entries[kind].items())]
     return [item for item in items if item["provider"] == DISTRIBUTION]
 
 

@@ -149,7 +149,7 @@ def test_a_row_without_terms_stays_out_of_sweeps_but_in_sight(monkeypatch):
     made = comparison(swept)
     assert "| features | a | b |\n" in made.render("markdown")
     assert re.search(r"\n7 +minilm +60\.00 +\S+ +\S+\n", str(made))
-    assert ([0, 1], [60, 60]) in drawn(plots.sweep(swept, made.experiment, "features").axes[0])
+    assert ([0, 1], [60, 60]) in drawn(plots.cut_sweep(swept, made.experiment, "features").axes[0])
 
 
 def test_names_of_studies_are_safe_and_distinct():

@@ -18,7 +18,7 @@ _COMMON = {"weightings": Weighting().get_params(), "selectors": Selector().get_p
 _INDENT = " " * 20
 
 
-def summary(entry: Entry) -> dict[str, Any]:
+def component_facts(entry: Entry) -> dict[str, Any]:
     component = entry.prototype
     parameters = component.get_params(deep=False) if has_params(component) else {}
     if isinstance(component, SchemeSelector) and component.scheme is not None:
@@ -109,7 +109,7 @@ def tuning_grid(item: dict[str, Any]) -> str:
 
 
 def _summaries(registry: Registry, kind: Kind) -> list[dict[str, Any]]:
-    items = map(summary, registry.entries[kind].values())
+    items = map(component_facts, registry.entries[kind].values())
     return sorted(items, key=lambda item: (item["provider"], item["name"]))
 
 

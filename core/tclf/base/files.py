@@ -10,6 +10,9 @@ from uuid import uuid4
 
 from tclf.base.errors import InputError
 
+_LETTERS_IN_A_DRAFT = 50
+"""Of the file's name, so that a draft's stays within 255 bytes in any script."""
+
 
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
@@ -17,7 +20,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is a folder or a device. Name a file to write.")
     target = path.resolve()  # A link stays a link.
-    draft = target.with_name(f".{target.name}.{uuid4().hex[:8]}.part")
+    draft = target.with_name(f".{target.name[:_LETTERS_IN_A_DRAFT]}.{uuid4().hex[:8]}.part")
     try:
         with draft.open("xb") as file:
             if target.exists():  # A private file stays private.

@@ -18,7 +18,7 @@ def memory_limit() -> int:
     if stated := os.environ.get("TCLF_MEMORY_GB"):
         try:
             return int(float(stated) * GB)
-        except ValueError:
+        except (ValueError, OverflowError):
             raise InputError(f"TCLF_MEMORY_GB must be a number, not {stated!r}.") from None
     import psutil
 

@@ -37,7 +37,9 @@ def near_copies(texts: Texts, text_ids: Array) -> Array:
     largest = max(SMALL_GROUP, LARGEST_SHARE * len(firsts))
     chain = min(LONGEST_CHAIN, largest)
     groups = _components(links, len(texts))
-    for most, least in [*((chain, least) for least in CLOSER), (largest, 1.0), (largest, np.inf)]:
+    # Each step cuts the links that are less alike than `least`, in groups larger than `most`.
+    steps = [*((chain, least) for least in CLOSER), (largest, 1.0), (largest, np.inf)]
+    for most, least in steps:
         too_large = (np.bincount(groups) > most)[groups[links[0]]]
         if (cut := too_large & (likeness < least)).any():
             links, likeness = links[:, ~cut], likeness[~cut]

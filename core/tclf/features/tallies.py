@@ -15,6 +15,7 @@ from tclf.kernels import interning
 BATCH_BYTES = 1 << 18
 """Texts are analysed in batches so small that the arrays between steps stay in the CPU's cache."""
 REMEDY = "Use shorter n-grams, or fewer texts."
+_LONG_ROW = 1 << 14
 _FARTHEST_FORECAST = 32
 """Rows to come for each row so far, beyond which the size of a matrix is not forecast."""
 
@@ -28,7 +29,8 @@ def tally(numbers: Array, rows: Array, columns: int) -> Matrix:
     """Count the numbers of each row, as int32, leaving out -1."""
     longest = int((rows[1:] - rows[:-1]).max(initial=0))
     # Room to spare makes collisions rare, which is worth having only while it is small.
-    places = np.full((8 if longest < 1 << 14 else 2) << longest.bit_length(), -1, np.int32)
+    places_per_term = 8 if longest < _LONG_ROW else 2
+    places = np.full(places_per_term << longest.bit_length(), -1, np.int32)
     indptr, indices, counts = (np.zeros(len(like), np.int32) for like in (rows, numbers, numbers))
     interning.tally(numbers, rows, places, (indptr, indices, counts))
     return csr(counts[: indptr[-1]].copy(), indices[: indptr[-1]].copy(), indptr, columns)

@@ -8,9 +8,9 @@ from typing import Any
 from tclf.report.entrants import (
     Entrant,
     conditions,
-    in_words,
     key_to_marks,
     mean_column,
+    metrics_in_words,
     score_column,
 )
 from tclf.report.factors import Factor, Levels, level_text, levels_of, scheme_name
@@ -78,7 +78,7 @@ def effects_table(results: Results, entrants: Sequence[Entrant]) -> Table | None
 def _subject(metric: str, entrants: Sequence[Entrant]) -> str:
     """It names the scheme, where no column does."""
     first, *others = {scheme_name(entrant.example) for entrant in entrants}
-    return f"{in_words([metric])} (%)" + ("" if others else f" of {first}")
+    return f"{metrics_in_words([metric])} (%)" + ("" if others else f" of {first}")
 
 
 def _levels(entrants: Sequence[Entrant]) -> list[Levels]:

@@ -1,7 +1,7 @@
 """Learning curves as a table."""
 
-from tclf.report.entrants import conditions, in_words
-from tclf.report.leaderboard import remarks, setting
+from tclf.report.entrants import conditions, metrics_in_words
+from tclf.report.leaderboard import axis_cell, remarks
 from tclf.report.tables import ABSENT, Shown, Table
 from tclf.report.verdict import more_labels_help, p_text, row_name
 from tclf.workflows.results import Results, Row, varying
@@ -28,7 +28,7 @@ def curve_table(results: Results, format: str) -> Table:
                 outlook = [Shown(p_value, p_text(p_value)), helps]
             cells = [points.get(size, ABSENT) for size in sizes]
             rows.append([result.name, row_name(curve[0], axes), *cells, *outlook])
-    columns = ["corpus", "method", *(setting(by_size[size], "train_size").text for size in sizes)]
+    columns = ["corpus", "method", *(axis_cell(by_size[size], "train_size").text for size in sizes)]
     notes = [
         *conditions(results, format, sizes=False),
         "Smaller training sets are stratified draws from the larger. After each score is half the "
@@ -36,7 +36,7 @@ def curve_table(results: Results, format: str) -> Table:
         "each other for p; more labels are likely to help where the score still rose.",
         *remarks(results.rows, format),
     ]
-    title = f"{in_words([metric])} (%) by the number of training texts"
+    title = f"{metrics_in_words([metric])} (%) by the number of training texts"
     return Table([*columns, "p", "more help?"], rows, title, notes, label="curves")
 
 

@@ -86,7 +86,7 @@ def main_tables(results: Results, format: str, width: int) -> Iterator[Table]:
         table = Table(
             ["method", *(_TITLES.get(one, one) for _ in part for one in metrics)],
             [[entrant.name, *cells] for entrant, *cells in zip(entrants, *columns, strict=True)],
-            f"{in_words(metrics)} (%) by method and corpus",
+            f"{metrics_in_words(metrics)} (%) by method and corpus",
             groups=["", *(name for name, own in part for _ in own)],
             label="main" if number == 1 else f"main-{number}",
         )
@@ -147,7 +147,7 @@ def key_to_marks(results: Results, format: str) -> list[str]:
     return notes
 
 
-def in_words(metrics: Sequence[str]) -> str:
+def metrics_in_words(metrics: Sequence[str]) -> str:
     """To open a caption."""
     *others, last = (metric.replace("f1", "F1") for metric in metrics)
     words = f"{', '.join(others)} and {last}" if others else last

@@ -14,7 +14,7 @@ from tclf.base.errors import some
 from tclf.model.calibrating import calibration_error
 from tclf.report.diagnosis import class_table
 from tclf.report.leaderboard import interval_cell
-from tclf.report.tables import Block, Shown, Table, percent, render, render_blocks
+from tclf.report.tables import Shown, Table, percent, render, render_blocks
 from tclf.report.verdict import p_clause, p_text, points
 from tclf.validation import significance
 from tclf.validation.coverage import Cutoff, GivenLabels
@@ -188,7 +188,7 @@ def _verdict(found: Evaluation) -> str:
     return " ".join(sentences)
 
 
-def _of_one(found: Evaluation) -> Iterator[Block]:
+def _of_one(found: Evaluation) -> Iterator[Table | str]:
     yield _classes([found])
     if pairs := found.confusions()[:_CONFUSIONS]:
         rows = [[str(missed), str(given), count] for missed, given, count in pairs]
@@ -204,7 +204,7 @@ def _of_one(found: Evaluation) -> Iterator[Block]:
         yield _verdict(found)
 
 
-def _of_several(found: Sequence[Evaluation]) -> Iterator[Block]:
+def _of_several(found: Sequence[Evaluation]) -> Iterator[Table | str]:
     yield from map(_changed_classes, found[1:])
     rows: list[list[object]] = [
         [metric, *(_with_interval(one.metrics[metric], one.intervals[metric]) for one in found)]

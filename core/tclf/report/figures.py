@@ -78,11 +78,11 @@ def _picture(
 def _rankings(results: Results) -> Iterator[Picture]:
     if results.ranking:
         caption = "Mean ranks. A bar joins entries that Nemenyi's test cannot tell apart."
-        yield _picture("ranks", plots.critical_difference(results.ranking), caption)
+        yield _picture("ranks", plots.rank_diagram(results.ranking), caption)
         return
     for result, suffix in corpus_suffixes(results).items():
         if result.ranked(results.experiment.metric):
-            figure = plots.intervals(result, results.experiment)
+            figure = plots.score_intervals(result, results.experiment)
             yield _picture("intervals", figure, "Scores and their 95% intervals.", result, suffix)
 
 
@@ -91,13 +91,13 @@ def _sweeps(results: Results) -> Iterator[Picture]:
     for result, suffix in corpus_suffixes(results).items():
         ranked = [row for row in result.ranked(experiment.metric) if row.tokenizer]
         if len({row.features for row in ranked if row.threshold is None}) > 1:
-            figure = plots.sweep(result, experiment, "features")
+            figure = plots.cut_sweep(result, experiment, "features")
             yield _picture(
                 "features", figure, "Score against the number of features.", result, suffix
             )
         if len({row.threshold for row in ranked if row.features is None}) > 1:
             caption = "Score and terms kept against the threshold."
-            figure = plots.sweep(result, experiment, "threshold")
+            figure = plots.cut_sweep(result, experiment, "threshold")
             yield _picture("thresholds", figure, caption, result, suffix)
     factors = swept(levels_of([entrant.example for entrant in entrants]))
     slugs = [slug(factor.title) for factor in factors]

@@ -107,7 +107,7 @@ def _contents(
             continue
         packed = predictions.is_large(result)
         name = f"predictions{suffix}.csv.gz" if packed else f"predictions{suffix}.csv"
-        yield name, partial(predictions.write, result, packed)
+        yield name, partial(predictions.write_predictions, result, packed)
     pictures = figures.draw(comparison)
     for picture in pictures:
         yield f"{picture.name}.png", picture.png

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tclf.report.leaderboard import legend, marks, setting
+from tclf.report.leaderboard import axis_cell, legend, marks
 from tclf.report.tables import ABSENT, Table, even_parts, percent
 from tclf.workflows.results import CorpusResult, Row, varying
 
@@ -63,4 +63,4 @@ def grids(result: CorpusResult, metric: str, axis: str, format: str, width: int)
 
 
 def _step(row: Row, axis: str) -> str:
-    return setting(row, axis).text or "none"
+    return axis_cell(row, axis).text or "none"

@@ -10,7 +10,7 @@ from tclf.report.entrants import entrants_of, main_tables
 from tclf.report.factors import adjusted
 from tclf.report.grids import SWEEPS, grids
 from tclf.report.leaderboard import leaderboard, listed_rows, standings
-from tclf.report.tables import Block, Table
+from tclf.report.tables import Table
 from tclf.report.verdict import corpus_verdict, overall_verdict
 from tclf.workflows.results import CorpusResult, Results, varying
 
@@ -19,7 +19,7 @@ _LEADERS_LISTED = 15
 _LONGEST_SLUG = 40
 
 
-def printed_blocks(results: Results, format: str) -> Iterator[Block]:
+def printed_blocks(results: Results, format: str) -> Iterator[Table | str]:
     """A document opens with its summary. A terminal ends with it, where the eye rests."""
     summary = list(summary_blocks(results, format)) if len(results.corpora) > 1 else []
     if format != "table":
@@ -32,7 +32,7 @@ def printed_blocks(results: Results, format: str) -> Iterator[Block]:
         yield from study_blocks(results, name, format)
 
 
-def summary_blocks(results: Results, format: str) -> Iterator[Block]:
+def summary_blocks(results: Results, format: str) -> Iterator[Table | str]:
     tables = list(main_tables(results, format, shutil.get_terminal_size().columns))
     yield from (one for one in tables if format != "table" or len(one.rows) <= _LONGEST_LIST)
     if results.ranking:
@@ -40,7 +40,7 @@ def summary_blocks(results: Results, format: str) -> Iterator[Block]:
         yield overall_verdict(results, format)
 
 
-def corpus_blocks(results: Results, format: str) -> Iterator[Block]:
+def corpus_blocks(results: Results, format: str) -> Iterator[Table | str]:
     for number, result in enumerate(results.corpora, 1):
         *others, board = _corpus_tables(results, result, format)
         board.label = f"corpus-{number}"
@@ -63,7 +63,7 @@ def setting_tables(results: Results, format: str) -> Iterator[Table]:
         yield curve_table(results, format)
 
 
-def study_blocks(results: Results, name: str, format: str) -> Iterator[Block]:
+def study_blocks(results: Results, name: str, format: str) -> Iterator[Table | str]:
     """A study gets the one kind of table that fits what it varies."""
     study = results.studies[name]
     entrants = entrants_of(study)

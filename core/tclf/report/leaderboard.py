@@ -46,7 +46,7 @@ def baseline_name(rows: Sequence[Row], experiment: Experiment) -> str:
     return f"the best row of {name}" if len(setups) > 1 else name
 
 
-def setting(row: Row, name: str) -> Shown:
+def axis_cell(row: Row, name: str) -> Shown:
     value = row.axes.get(name)
     if value is None:
         takes_all = name == "train_size" or (name == "features" and row.threshold is None)
@@ -88,7 +88,7 @@ def leaderboard(result: CorpusResult, experiment: Experiment, format: str) -> Ta
     def p_to_best(p_value: float | None, row: Row) -> Shown | None:
         return None if marked[row] == "best" else _p_value(p_value)
 
-    named: dict[str, Any] = {name: partial(setting, name=name) for name in fields}
+    named: dict[str, Any] = {name: partial(axis_cell, name=name) for name in fields}
     if format == "table" and {"features", "threshold"} <= named.keys():
         cut = [name for name in ("selector", "features", "threshold") if named.pop(name, None)]
         named["cut"] = lambda row: row.describe(cut)
@@ -146,7 +146,7 @@ def standings(ranking: Ranking, experiment: Experiment, format: str) -> Table:
         rows.append(
             [
                 place,
-                *(setting(standing.rows[0], name) for name in fields),
+                *(axis_cell(standing.rows[0], name) for name in fields),
                 Shown(rank, f"{rank:.2f}", "best" if standing is leader else tie),
                 percent(standing.mean_score),
                 sum(bool(row.tied_with_best) for row in standing.rows),

@@ -8,7 +8,7 @@ from tclf.report import layout
 from tclf.report.entrants import cost_table
 from tclf.report.figures import Picture
 from tclf.report.formats import render_comparison
-from tclf.report.tables import Block, render_blocks
+from tclf.report.tables import Table, render_blocks
 from tclf.report.verdict import overall_verdict
 from tclf.workflows.results import Results
 
@@ -56,7 +56,9 @@ def _body(results: Results, pictures: Sequence[Picture]) -> Iterator[str]:
     yield from _section("Each corpus", layout.corpus_blocks(results, "latex"), [])
 
 
-def _section(title: str, blocks: Iterable[Block], pictures: Sequence[Picture]) -> Iterator[str]:
+def _section(
+    title: str, blocks: Iterable[Table | str], pictures: Sequence[Picture]
+) -> Iterator[str]:
     yield rf"\section{{{for_latex(title[:1].upper() + title[1:])}}}\suppressfloats[t]"
     yield render_blocks(blocks, "latex")
     yield from _figures(pictures)

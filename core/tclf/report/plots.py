@@ -31,7 +31,7 @@ _MOST_NAMES = 50
 _MOST_TICKS, _MOST_UPRIGHT_TICKS = 12, 7
 
 
-def intervals(result: CorpusResult, experiment: Experiment) -> Figure:
+def score_intervals(result: CorpusResult, experiment: Experiment) -> Figure:
     ranked = at_largest_size(result, experiment.metric)
     rows, fields, marked = ranked[:_MOST_NAMES], varying(ranked), marks(result, experiment.metric)
     figure = Figure((7, 1.3 + 0.17 * len(rows)), layout="constrained")
@@ -50,7 +50,7 @@ def intervals(result: CorpusResult, experiment: Experiment) -> Figure:
     return figure
 
 
-def sweep(result: CorpusResult, experiment: Experiment, axis: str) -> Figure:
+def cut_sweep(result: CorpusResult, experiment: Experiment, axis: str) -> Figure:
     """Score against feature count, or score and terms kept against threshold."""
     ranked, metric = result.ranked(experiment.metric), experiment.metric
     every = panels([row for row in result.rows if row.status == "ok"], axis)
@@ -84,7 +84,7 @@ def sweep(result: CorpusResult, experiment: Experiment, axis: str) -> Figure:
     return figure
 
 
-def critical_difference(ranking: Ranking) -> Figure:
+def rank_diagram(ranking: Ranking) -> Figure:
     """Demšar's diagram: the better half is named on the left, and the rest on the right."""
     standings, reach = ranking.standings[:_MOST_NAMES], ranking.critical_difference
     fields = varying([standing.rows[0] for standing in ranking.standings])

@@ -26,7 +26,7 @@ def is_large(result: CorpusResult) -> bool:
     return len(result.trials.rows) * (len(result.rows) + 10) > _MOST_PLAIN
 
 
-def write(result: CorpusResult, packed: bool, file: BinaryIO) -> None:
+def write_predictions(result: CorpusResult, packed: bool, file: BinaryIO) -> None:
     assert result.dataset is not None
     trials, fields, tested = result.trials, varying(result.rows), result.dataset.tested
     positions = result.dataset.tested_positions(trials.rows)

@@ -5,7 +5,7 @@ from typing import Any
 from tclf.base.errors import InputError
 from tclf.base.registry import kind_of
 from tclf.testing import classifiers, encoders, schemes, tokenizers
-from tclf.testing.running import Check, Outcome, run
+from tclf.testing.running import Check, Outcome, run_checks
 
 __all__ = ["Outcome", "check", "outcomes"]
 
@@ -26,7 +26,7 @@ def outcomes(component: Any) -> list[Outcome]:
             "Give an instance of a scheme, selector, tokenizer, classifier or encoder, "
             f"not {component!r}."
         )
-    return run(component, *_SUITES[kind])
+    return run_checks(component, *_SUITES[kind])
 
 
 def check(component: Any) -> None:

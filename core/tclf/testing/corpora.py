@@ -90,8 +90,10 @@ def require_same(
     """Raise for the first value that differs. `name` says what its position means."""
     if first.shape != second.shape:
         raise InputError(f"{change}, the shape went from {first.shape} to {second.shape}")
-    for position in np.argwhere(~np.isclose(first, second, rtol=1e-6, atol=atol))[:1]:
-        before, after = first[tuple(position)], second[tuple(position)]
+    differing = np.argwhere(~np.isclose(first, second, rtol=1e-6, atol=atol))
+    if len(differing):
+        position = tuple(differing[0])
+        before, after = first[position], second[position]
         raise InputError(f"{change}, {name(*position)} went from {before:.7g} to {after:.7g}")
 
 

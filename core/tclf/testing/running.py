@@ -9,6 +9,8 @@ from typing import Any, Literal
 from tclf.base.errors import PLUGIN_FAULTS, Unsuitable, describe
 
 _LIBRARIES = {"tclf", "numpy", "scipy", "sklearn"}
+_MOST_TELLING = ["failed", "ok", "skipped"]
+_BLOCKED = "Its inputs did not get past an earlier check."
 
 
 @dataclass(frozen=True)
@@ -35,17 +37,19 @@ class Outcome:
         return f"  {status:<9}{self.check}\n{details}".rstrip()
 
 
-def run(component: Any, checks: Sequence[Check], cases: Sequence[Any]) -> list[Outcome]:
+def run_checks(component: Any, checks: Sequence[Check], cases: Sequence[Any]) -> list[Outcome]:
     outcomes, usable = [], list(cases)
     for check in checks:
         results = []
         for case in [case for case in usable if check.only is None or case in check.only]:
-            results.append(_attempt(check, component, case))
-            if check.blocking and results[-1].status != "ok":
+            result = _attempt(check, component, case)
+            results.append(result)
+            if check.blocking and result.status != "ok":
                 usable.remove(case)
-        blocked = Outcome(check.name, "skipped", "Its inputs did not get past an earlier check.")
-        worst_first = ["failed", "ok", "skipped"]
-        outcomes.append(min(results, key=lambda r: worst_first.index(r.status), default=blocked))
+        if results:
+            outcomes.append(min(results, key=lambda one: _MOST_TELLING.index(one.status)))
+        else:
+            outcomes.append(Outcome(check.name, "skipped", _BLOCKED))
     return outcomes
 
 

@@ -20,6 +20,8 @@ NORMAL_QUANTILE = 1.959964
 _NO_GAP = 1e-12
 _AS_GOOD_AS_NORMAL = 300
 """Degrees of freedom above which Student's distribution is not worth importing."""
+_FARTHEST_Z, _GRID_POINTS, _STRIDE = 12, 4801, 20
+"""The normal distribution is tabled on a fine grid, and integrated over every so many points."""
 
 
 def intervals(
@@ -135,15 +137,15 @@ def range_tail(z: Array, count: Array) -> Array:
 
     SciPy's `studentized_range` gives the same, but takes longer to import than a grid to run.
     """
-    grid, step = np.linspace(-12, 12, 4801, retstep=True)
+    grid, step = np.linspace(-_FARTHEST_Z, _FARTHEST_Z, _GRID_POINTS, retstep=True)
     log_cdf = np.log([math.erfc(-x / math.sqrt(2)) / 2 for x in grid.tolist()])
-    top, log_below = grid[::20], log_cdf[::20]
+    top, log_below = grid[::_STRIDE], log_cdf[::_STRIDE]
     log_far_below = np.interp(top - math.sqrt(2) * z[:, None], grid, log_cdf, left=-np.inf)
     others = count[:, None] - 1
     share_far = np.minimum(np.exp(log_far_below - log_below), 1 - 1e-16)
     some_far = -np.expm1(others * np.log1p(-share_far))
     density = np.exp(others * log_below - top**2 / 2) / math.sqrt(2 * math.pi)
-    return np.minimum(count * (density * some_far).sum(axis=1) * 20 * step, 1.0)
+    return np.minimum(count * (density * some_far).sum(axis=1) * _STRIDE * step, 1.0)
 
 
 def wilson_interval(

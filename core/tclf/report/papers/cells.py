@@ -17,7 +17,7 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], Key]) -> dict[Key, list[Ro
     return groups
 
 
-def score(row: Row, metric: str) -> Shown:
+def score_cell(row: Row, metric: str) -> Shown:
     return percent(row.score(metric)) if row.status == "ok" else ABSENT
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
 
-from tclf.report.leaderboard import setting
-from tclf.report.papers.cells import grouped, mean_score, score
+from tclf.report.leaderboard import axis_cell
+from tclf.report.papers.cells import grouped, mean_score, score_cell
 from tclf.report.tables import ABSENT, Shown, Table, percent
 from tclf.workflows.paper import Paper
 from tclf.workflows.results import Results, Row, varying
@@ -34,12 +34,12 @@ def tables(paper: Paper, comparison: Results, format: str) -> Iterator[Table]:
 def _panel(paper: Paper, title: str, rows: list[Row], metric: str) -> Table:
     schemes, body = grouped(rows, lambda row: row.scheme), []
     for scheme, own in schemes.items():
-        body.append([scheme, *(score(row, metric) for row in own)])
+        body.append([scheme, *(score_cell(row, metric) for row in own)])
         if any(row.published is not None for row in own):
             body.append(["(published)", *(percent(row.published) for row in own)])
-        body += [[f"({other})", *(score(row, other) for row in own)] for other in paper.also]
+        body += [[f"({other})", *(score_cell(row, other) for row in own)] for other in paper.also]
     steps = [
-        str(row.features or setting(row, "threshold").text or "all")
+        str(row.features or axis_cell(row, "threshold").text or "all")
         for row in schemes[rows[0].scheme]
     ]
     notes = dict.fromkeys(paper.erratum(row.corpus, row.axes) for row in rows if row.published)

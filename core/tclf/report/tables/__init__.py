@@ -11,7 +11,6 @@ from tclf.report.writers.delimited import csv_field, csv_text
 
 __all__ = [
     "ABSENT",
-    "Block",
     "Mark",
     "Shown",
     "Table",
@@ -24,7 +23,6 @@ __all__ = [
     "shown",
     "wrap",
 ]
-Block = Table | str
 _LAYOUTS = {
     "table": terminal_lines,
     "markdown": markdown_lines,
@@ -56,7 +54,7 @@ def paragraph(text: str, format: str) -> str:
     return for_latex(text) if format == "latex" else for_markdown(text)
 
 
-def render_blocks(blocks: Iterable[Block], format: str) -> str:
+def render_blocks(blocks: Iterable[Table | str], format: str) -> str:
     text = "\n\n".join(
         render(block, format) if isinstance(block, Table) else paragraph(block, format)
         for block in blocks

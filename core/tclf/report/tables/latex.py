@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from tclf.base.escaping import for_latex
-from tclf.report.tables.table import Patterns, Shown, Table, even_parts, marked
+from tclf.report.tables.table import Patterns, Shown, Table, decorated, even_parts
 
 _ROWS_ON_A_PAGE = 40
 _MOST_FLOATS = 16
@@ -35,7 +35,7 @@ def latex_lines(table: Table, rows: list[list[Shown]], numeric: list[bool]) -> I
             yield from _spanning_lines(table)
         yield " & ".join(map(for_latex, table.columns)) + " \\\\\n\\midrule"
         for row in part:
-            yield " & ".join(marked(cell, _cell_text, _PATTERNS) for cell in row) + r" \\"
+            yield " & ".join(decorated(cell, _cell_text, _PATTERNS) for cell in row) + r" \\"
         yield "\\bottomrule\n\\end{tabular}}\n\\end{table}"
 
 

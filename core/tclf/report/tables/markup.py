@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from tclf.base.escaping import for_html, for_markdown
-from tclf.report.tables.table import Patterns, Shown, Table, marked
+from tclf.report.tables.table import Patterns, Shown, Table, decorated
 
 _ARROWS: Patterns = {"up": "%s↑", "down": "%s↓"}
 _MARKDOWN: Patterns = {"best": "**%s**", "tied": "*%s*", **_ARROWS}
@@ -15,7 +15,7 @@ def markdown_lines(table: Table, rows: list[list[Shown]], numeric: list[bool]) -
     if table.title:
         yield f"**{for_markdown(table.title)}**\n"
     head = [map(for_markdown, table.headings()), ("---:" if right else "---" for right in numeric)]
-    body = [[marked(cell, for_markdown, _MARKDOWN) for cell in row] for row in rows]
+    body = [[decorated(cell, for_markdown, _MARKDOWN) for cell in row] for row in rows]
     yield from (f"| {' | '.join(cells)} |" for cells in chain(head, body))
     yield from ("\n" + for_markdown(note) for note in table.notes)
 
@@ -31,7 +31,7 @@ def html_lines(table: Table, rows: list[list[Shown]], numeric: list[bool]) -> It
         yield f"<p><b>{for_html(table.title)}</b></p>"
     yield f"<table><thead>{line('th', map(for_html, table.headings()))}</thead><tbody>"
     for row in rows:
-        yield line("td", [marked(cell, for_html, _HTML) for cell in row])
+        yield line("td", [decorated(cell, for_html, _HTML) for cell in row])
     yield "</tbody></table>"
     yield from (html_paragraph(note) for note in table.notes)
 

@@ -79,7 +79,7 @@ def shown(cell: Any) -> Shown:
     return Shown(cell, "" if cell is None else str(cell))
 
 
-def marked(cell: Shown, escape: Callable[[str], str], patterns: Patterns) -> str:
+def decorated(cell: Shown, escape: Callable[[str], str], patterns: Patterns) -> str:
     text = escape(cell.text)
     if cell.mark:
         text = patterns[cell.mark] % text

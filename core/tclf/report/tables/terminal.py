@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable
 
 from tclf.base.escaping import one_line
-from tclf.report.tables.table import Patterns, Shown, Table, marked
+from tclf.report.tables.table import Patterns, Shown, Table, decorated
 
 _LONGEST_WORD = 24
 """A longer word is broken before any shorter one."""
@@ -34,7 +34,7 @@ def terminal_lines(table: Table, rows: list[list[Shown]], numeric: list[bool]) -
         head = [
             f"{one_line(group)}\n{name}" for group, name in zip(table.groups, head, strict=True)
         ]
-    body = [[marked(cell, one_line, _PATTERNS) for cell in row] for row in rows]
+    body = [[decorated(cell, one_line, _PATTERNS) for cell in row] for row in rows]
     yield from _drawn(head, body, numeric)
     if table.notes:
         yield ""
