@@ -10,7 +10,7 @@ from tclf.corpus.texts import Texts
 from tclf.features.excerpts import excerpts
 from tclf.model.calibrating import calibration_error, learn_calibration
 from tclf.runtime.judging import Calibration
-from tclf.workflows.blending import Blend, Stack
+from tclf.workflows.blending import Blend
 
 
 def test_the_estimate_holds_on_new_texts():
@@ -56,11 +56,10 @@ def test_the_blend_weighs_candidates_by_what_they_know():
     y = random.integers(0, 3, 4000).astype(np.int32)
     noise = random.normal(size=(3, len(y), 3))
     scores = (noise + np.array([1.0, 0.0, 0.5])[:, None, None] * np.eye(3)[y]).astype(np.float32)
-    held = Stack.of(scores, Labels(("a", "b", "c"), y))
-    blend = Blend.learn(held, None)
+    blend = Blend.learn(scores, Labels(("a", "b", "c"), y), None)
     # Under unit Gaussian noise, the log-odds weigh each candidate by its signal.
     assert list(blend.members) == [0, 2]
-    np.testing.assert_allclose(blend.weights / held.spreads[blend.members], [1, 0.5], atol=0.08)
+    np.testing.assert_allclose(blend.shares, [1, 0.5], atol=0.08)
 
 
 def test_calibration_finds_the_true_temperature():

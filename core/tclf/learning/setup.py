@@ -1,6 +1,6 @@
 """One way from texts to class scores."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,6 +31,10 @@ class Setup:
     """What tuning chooses among. The setup itself is then only a copy of the first."""
     tuned: Mapping[str, Any] = field(default_factory=dict)
     """In a variant, the settings that tell it from the others."""
+
+    def variant(self, tuned: Sequence[Mapping[str, Any]]) -> "Setup":
+        """The one that tuning chose in most splits. Without variants, the setup itself."""
+        return max(self.variants or [self], key=lambda one: tuned.count(one.tuned))
 
     @property
     def threaded(self) -> bool:

@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from tclf.base.errors import InputError, describe
+from tclf.base.progress import Progress
 from tclf.base.registry import Provider, installed
 from tclf.features.workers import in_order
 from tclf.validation.runner import Finished, Runner, RunTask, Work, lost
+from tclf.validation.store import Store
 from tclf.validation.tasks import Task, Workload
 
 MOST_RESENDS = 3
@@ -19,14 +21,18 @@ RESTART_SECONDS = 60
 
 @contextmanager
 def open_runner(
-    jobs: int | None, scheduler: Any, providers: Iterable[Provider]
+    jobs: int | None,
+    scheduler: Any,
+    providers: Iterable[Provider],
+    store: Store | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[Runner]:
     """This machine's cores or, given an address or a client, a cluster that has the `providers`.
 
     A client is left open.
     """
     if scheduler is None:
-        yield Runner(jobs)
+        yield Runner(jobs, store, progress)
         return
     try:
         import distributed
@@ -45,7 +51,7 @@ def open_runner(
         ) from None
     try:
         _check_workers(client, {provider for provider in providers if provider.version})
-        yield ClusterRunner(client, jobs)
+        yield ClusterRunner(client, jobs, store, progress)
     finally:
         if client is not scheduler:
             client.close()
@@ -72,8 +78,10 @@ def _check_workers(client: Any, needed: set[Provider]) -> None:
 
 
 class ClusterRunner(Runner):
-    def __init__(self, client: Any, jobs: int | None) -> None:
-        super().__init__(jobs)
+    def __init__(
+        self, client: Any, jobs: int | None, store: Store | None, progress: Progress | None
+    ) -> None:
+        super().__init__(jobs, store, progress)
         self._client, self.spread = client, self._spread
 
     def admit(self, workload: Workload, tasks: list[Task]) -> Workload:

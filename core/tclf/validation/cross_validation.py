@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tclf.base.arrays import Array
-from tclf.base.clock import work_clock
+from tclf.base.clock import Stopwatch
 from tclf.base.errors import InputError, Unsuitable
 from tclf.base.labels import Labels
 from tclf.corpus.texts import Texts
@@ -21,7 +21,7 @@ from tclf.validation.held_out import HeldOut
 from tclf.validation.methods import Method, Scoring
 from tclf.validation.runner import Runner, Work, in_turn
 from tclf.validation.splitter import Splitter
-from tclf.validation.store import Parts, Store
+from tclf.validation.store import Parts
 from tclf.validation.tasks import Fold, Task, Workload, task_groups
 
 
@@ -36,17 +36,17 @@ def cross_validate(
     rough: bool = False,
     keep_scores: bool = False,
     prepared: dict[Preparation, Any] | None = None,
-    store: Store | None = None,
-    advance: Callable[[int], None] = lambda fits: None,
 ) -> dict[Setup, HeldOut]:
     """Each setup's results on the splitter's trials. One setup's fault spares the rest.
 
     `Workload` and `Task` explain the first four options.
     `prepared` keeps what each preparation made of the texts, for a caller that needs it again.
-    `store` has the results of earlier runs, and gets these. `advance` is told of finished fits.
     """
-    parts: Parts = store.load() if store else {}
-    advance(len(parts))
+    parts: Parts = {}
+    if store := runner.store:
+        keys = store.keys(setups, texts, splitter, metric, learn_thresholds, rough, keep_scores)
+        parts = store.load(keys, splitter.labels.names)
+    runner.progress.advance(len(parts))
     by_preparation: dict[Preparation, list[Setup]] = defaultdict(list)
     for setup in setups:
         by_preparation[setup.preparation].append(setup)
@@ -74,9 +74,9 @@ def cross_validate(
     for task, results in runner.run(_run_task, work()):
         new = _by_place(task, [_charged(held, task, splitter) for held in results])
         if store:
-            store.save(new)
+            store.save(keys, new)
         parts.update(new)
-        advance(len(new))
+        runner.progress.advance(len(new))
     return _joined(setups, splitter, parts)
 
 
@@ -93,40 +93,23 @@ def cross_validate_procedure(
     return held[setup]
 
 
-@dataclass(frozen=True, eq=False)
-class Settled:
-    """What the training rows decide about a setup before it is fitted to them."""
-
-    variant: Setup
-    decision: Decision
-    remark: str | None = None
-    seconds: float = 0.0
-
-
-def settle(fold: Fold, setups: Sequence[Setup]) -> dict[Setup, Settled | HeldOut]:
-    """Each setup's best variant and thresholds, by inner folds; or else its fault in those."""
-    untuned = untuned_decision(fold.truth)
+def settle(fold: Fold, setups: Sequence[Setup]) -> dict[Setup, HeldOut]:
+    """What inner folds make of each setup: its `tuned` settings and `decision`, or its fault."""
     variants = [variant for setup in setups for variant in setup.variants]
     tried = _validate_inside(fold, variants, rough=True, keep_scores=False)
+    untuned = untuned_decision(fold.truth)
     settled = {setup: _best_variant(fold, setup, tried, untuned) for setup in setups}
     if not (fold.truth.multilabel and fold.workload.learn_thresholds):
         return settled
     wanting = {
-        choice.variant: (setup, choice)
+        setup.variant(choice.tuned): setup
         for setup, choice in settled.items()
-        if isinstance(choice, Settled) and not getattr(setup.classifier, "own_thresholds", False)
+        if choice.status == "ok" and not getattr(setup.classifier, "own_thresholds", False)
     }
     scored = _validate_inside(fold, list(wanting), rough=False, keep_scores=True)
     for variant, held in scored.items():
-        setup, choice = wanting[variant]
-        if held.scores is None:
-            settled[setup] = _inner_fault(held)
-            continue
-        began, truth = work_clock(), fold.inner.splitter.trials.truth
-        scores = held.scores[:, fold.classes]
-        decision = learn_decision(scores, truth.renumbered(fold.truth.names))
-        seconds = choice.seconds + _seconds(fold, [held]) + work_clock() - began
-        settled[setup] = replace(choice, decision=decision, seconds=seconds)
+        setup = wanting[variant]
+        settled[setup] = _with_thresholds(settled[setup], held, fold)
     return settled
 
 
@@ -186,36 +169,35 @@ def _run_task(workload: Workload, task: Task) -> list[HeldOut]:
         too_few = Unsuitable(f"there are fewer than {size:,} training texts")
         return [HeldOut.of_error(too_few)] * len(task.setups)
     fold = workload.fold(task.split, size)
-    results: dict[Setup, HeldOut] = {}
-    chosen: dict[Setup, tuple[Setup, Settled]] = {}
-    for setup, choice in settle(fold, task.setups).items():
-        if isinstance(choice, HeldOut):
-            results[setup] = choice
-        else:
-            chosen[choice.variant] = setup, choice
+    results = settle(fold, task.setups)
+    chosen = {
+        setup.variant(settled.tuned): setup
+        for setup, settled in results.items()
+        if settled.status == "ok"
+    }
     for variant, held in fold.fit(list(chosen), task.rough):
-        setup, choice = chosen[variant]
-        results[setup] = _decided(held, fold, choice, task.keep_scores)
+        setup = chosen[variant]
+        results[setup] = _decided(held, fold, results[setup], task.keep_scores)
     return [results[setup] for setup in task.setups]
 
 
-def _decided(held: HeldOut, fold: Fold, choice: Settled, keep_scores: bool) -> HeldOut:
+def _decided(held: HeldOut, fold: Fold, settled: HeldOut, keep_scores: bool) -> HeldOut:
     """With the answers that its scores give, in the whole corpus's numbering of classes."""
-    if held.scores is None:
+    if held.scores is None or settled.decision is None:
         return held
     names, scores = fold.workload.splitter.labels.names, None
     if keep_scores:
         scores = np.full((len(held.scores), len(names)), -np.inf, np.float32)
         scores[:, fold.classes] = held.scores
-    predicted = Labels(fold.truth.names, decide(choice.decision, held.scores))
+    predicted = Labels(fold.truth.names, decide(settled.decision, held.scores))
     return replace(
         held,
-        reason="; ".join(filter(None, [held.reason, choice.remark])) or None,
+        reason="; ".join(filter(None, [held.reason, settled.reason])) or None,
         predicted=predicted.renumbered(names),
         margins=margins(held.scores),
         scores=scores,
-        fit_seconds=(held.fit_seconds or 0) + choice.seconds,
-        tuned=(choice.variant.tuned,) if choice.variant.tuned else (),
+        fit_seconds=(held.fit_seconds or 0) + (settled.fit_seconds or 0),
+        tuned=settled.tuned,
     )
 
 
@@ -237,10 +219,10 @@ def _validate_inside(
 
 def _best_variant(
     fold: Fold, setup: Setup, tried: dict[Setup, HeldOut], decision: Decision
-) -> Settled | HeldOut:
+) -> HeldOut:
     results = {variant: tried[variant] for variant in setup.variants if variant in tried}
     if not results:
-        return Settled(setup.variants[0] if setup.variants else setup, decision)
+        return HeldOut(tuned=(setup.tuned,) if setup.tuned else (), decision=decision)
     trials, metric = fold.inner.splitter.trials, fold.workload.metric
     scores = {
         variant: trials.scores(held.predicted)[metric]
@@ -252,7 +234,18 @@ def _best_variant(
         return _inner_fault(faults[0])
     remark = f"tuning left out settings that failed ({faults[0].reason})" if faults else None
     best = max(scores, key=scores.__getitem__)
-    return Settled(best, decision, remark, _seconds(fold, results.values()))
+    seconds = _seconds(fold, results.values())
+    return HeldOut(reason=remark, fit_seconds=seconds, tuned=(best.tuned,), decision=decision)
+
+
+def _with_thresholds(settled: HeldOut, held: HeldOut, fold: Fold) -> HeldOut:
+    """`held` has the chosen variant's scores in the inner folds."""
+    if held.scores is None:
+        return _inner_fault(held)
+    watch, truth = Stopwatch(), fold.inner.splitter.trials.truth
+    decision = learn_decision(held.scores[:, fold.classes], truth.renumbered(fold.truth.names))
+    seconds = (settled.fit_seconds or 0) + _seconds(fold, [held]) + watch.lap()
+    return replace(settled, decision=decision, fit_seconds=seconds)
 
 
 def _inner_fault(held: HeldOut) -> HeldOut:

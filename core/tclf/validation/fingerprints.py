@@ -19,9 +19,8 @@ def library_versions() -> dict[str, str]:
     return {"python": sys.version.split()[0]} | {name: version(name) for name in LIBRARIES}
 
 
-def fingerprints(setups: Iterable[Setup]) -> dict[Setup, str]:
+def fingerprints(setups: Iterable[Setup], of_file: Callable[[Path], str]) -> dict[Setup, str]:
     """Without the setups that have an object of the user's own, whose code cannot be traced."""
-    of_file = cache(hash_source)
 
     @cache
     def of_spec(spec: Spec) -> str:

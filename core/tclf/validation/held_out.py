@@ -10,6 +10,7 @@ import numpy as np
 from tclf.base.arrays import Array
 from tclf.base.errors import Unsuitable, describe
 from tclf.base.labels import Labels
+from tclf.runtime.judging import Decision
 from tclf.validation.trials import Trials
 
 Status = Literal["ok", "skipped", "failed"]
@@ -32,6 +33,8 @@ class HeldOut:
     predict_seconds: float | None = None
     tuned: tuple[Mapping[str, Any], ...] = ()
     """The settings that tuning chose in each split."""
+    decision: Decision | None = None
+    """While a split is at work: how scores will become answers, as its training rows settled."""
     trials: Trials | None = None
 
     @classmethod

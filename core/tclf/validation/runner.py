@@ -7,10 +7,12 @@ from dataclasses import replace
 
 from threadpoolctl import threadpool_limits
 
+from tclf.base.progress import Progress
 from tclf.features.counting import Spread
 from tclf.features.workers import cores, thread_pool
 from tclf.validation import budget
 from tclf.validation.held_out import HeldOut
+from tclf.validation.store import Store
 from tclf.validation.tasks import Task, Workload
 
 WORTH_PROCESSES = 500_000
@@ -27,8 +29,11 @@ class Runner:
     spread: Spread | None = None
     """How a preparation may hand shards of text to other machines."""
 
-    def __init__(self, jobs: int | None = None) -> None:
-        self.jobs = cores(jobs)
+    def __init__(
+        self, jobs: int | None = None, store: Store | None = None, progress: Progress | None = None
+    ) -> None:
+        """`store` has the fits of earlier runs, and gets new ones. `progress` counts them."""
+        self.jobs, self.store, self.progress = cores(jobs), store, progress or Progress("")
 
     def admit(self, workload: Workload, tasks: list[Task]) -> Workload:
         """The workload with its share of the cores, unless it cannot fit in memory."""

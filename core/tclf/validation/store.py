@@ -5,62 +5,73 @@ import logging
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from tclf.base.code import digest
+from tclf.base.code import digest, hash_source
 from tclf.base.errors import InputError
 from tclf.base.labels import Labels
+from tclf.base.registry import DISTRIBUTION, Registry
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.texts import Texts
 from tclf.learning.setup import Setup
-from tclf.validation.fingerprints import fingerprints
+from tclf.validation.fingerprints import code_hash, fingerprints
 from tclf.validation.held_out import HeldOut
+from tclf.validation.methods import Method
 from tclf.validation.splitter import Splitter
 
 Parts = dict[tuple[Setup, int], HeldOut]
 """Results by setup and split."""
+Keys = dict[tuple[Setup, int], str]
 _COLUMNS = "facts, classes, starts, margins, scores"
 _SCHEMA = f"CREATE TABLE IF NOT EXISTS fits (key PRIMARY KEY, {_COLUMNS})"
 
 
 class Store:
-    """The results of one cross-validation. Each batch is one transaction: whole, or not there."""
+    """Results by a key of all that they depend on. Each batch is whole, or not there."""
 
-    def __init__(
-        self, folder: Path, setups: Sequence[Setup], texts: Texts, splitter: Splitter, *options: Any
-    ) -> None:
-        """`options` are whatever else the results depend on. Plugins' code is read now."""
+    def __init__(self, folder: Path, registry: Registry) -> None:
         self._path = folder / ".tclf" / "cells.sqlite"
         self._path.parent.mkdir(parents=True, exist_ok=True)
-        self._classes, self._wanted = splitter.labels.names, len(setups) * len(splitter.splits)
-        shared = digest(Corpus("", texts, splitter.labels).fingerprint, *options)
-        splits = _split_digests(splitter)
-        self._keys = {
-            (setup, number): digest(shared, own, split)
-            for setup, own in fingerprints(setups).items()
-            for number, split in enumerate(splits)
-        }
+        self._hash_file = cache(hash_source)
+        # Now, since a file that is edited during the run is not the code that is running.
+        for entries in registry.entries.values():
+            for entry in entries.values():
+                if entry.provider.name != DISTRIBUTION:
+                    code_hash(entry, self._hash_file)
 
-    def load(self) -> Parts:
+    def keys(
+        self, setups: Sequence[Setup], texts: Texts, splitter: Splitter, metric: str, *options: bool
+    ) -> Keys:
+        """By setup and split. A setup whose code cannot be traced has none."""
+        shared = digest(Corpus("", texts, splitter.labels).fingerprint, options)
+        splits, keys = _split_digests(splitter), {}
+        for setup, own in fingerprints(setups, self._hash_file).items():
+            may_choose = setup.variants or isinstance(setup.classifier, Method)
+            for number, split in enumerate(splits):
+                keys[setup, number] = digest(shared, own, split, metric if may_choose else None)
+        return keys
+
+    def load(self, keys: Keys, classes: tuple[Any, ...]) -> Parts:
         query, found = f"SELECT {_COLUMNS} FROM fits WHERE key = ?", {}
         with self._transaction() as database:
-            for place, key in self._keys.items():
+            for place, key in keys.items():
                 if row := database.execute(query, [key]).fetchone():
-                    found[place] = _unpack(self._classes, *row)
+                    found[place] = _unpack(classes, *row)
         if found:
-            logging.getLogger("tclf").info(f"Reusing {len(found)} of {self._wanted} stored fits.")
+            logging.getLogger("tclf").info(f"Reusing {len(found)} of {len(keys)} stored fits.")
         return found
 
-    def save(self, parts: Parts) -> None:
+    def save(self, keys: Keys, parts: Parts) -> None:
         """Only successes are kept, so a failure is tried again."""
         rows = [
-            (self._keys[place], *_pack(held))
+            (keys[place], *_pack(held))
             for place, held in parts.items()
-            if held.status == "ok" and place in self._keys
+            if held.status == "ok" and place in keys
         ]
         with self._transaction() as database:
             database.executemany("INSERT OR REPLACE INTO fits VALUES (?, ?, ?, ?, ?, ?)", rows)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from time import perf_counter
 from typing import Any
 
@@ -18,14 +17,12 @@ from tclf.features.specs import Spec, choose
 from tclf.learning.setup import Setup
 from tclf.model.calibrating import learn_calibration
 from tclf.model.model import Model
-from tclf.runtime.judging import Decision
 from tclf.validation.cross_validation import cross_validate
 from tclf.validation.held_out import HeldOut
 from tclf.validation.methods import Method, Scoring
 from tclf.validation.runner import Runner
 from tclf.validation.splitter import Splitter
-from tclf.validation.store import Store
-from tclf.workflows.blending import Blend, Stack
+from tclf.workflows.blending import Blend
 from tclf.workflows.candidates import candidates
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.fitting import NO_TERMS, fit_model
@@ -50,18 +47,42 @@ class Search:
     prepared: dict[Preparation, Any]
     splitter: Splitter
     """With the splits that were run."""
-    stack: Stack
     blend: Blend
-    lean_to: str | None
 
-    @property
-    def shares(self) -> dict[Setup, float]:
-        """What each member's scores are multiplied by."""
-        members = zip(self.blend.members, self.blend.weights, strict=True)
-        return {self.setups[at]: weight / self.stack.spreads[at] for at, weight in members}
+    @classmethod
+    def run(
+        cls,
+        texts: Texts,
+        splitter: Splitter,
+        experiment: Experiment,
+        schemes: Sequence[Spec],
+        runner: Runner,
+    ) -> "Search":
+        """`schemes` join the usual candidates.
 
-    def held_out(self) -> Array:
-        return self.blend(self.stack)
+        Without a time limit the clock decides nothing, and equal inputs give equal models.
+        """
+        if not splitter.splits:
+            raise InputError(
+                "--auto needs at least two different texts or groups, to hold one out."
+            )
+        offered = candidates(texts, splitter.labels, experiment.stop_words, schemes)
+        prepared: dict[Preparation, Any] = {}
+        validate = partial(candidate_scores, texts, prepared, runner)
+        if experiment.time is None:
+            held = validate([setup for _, setups in offered for setup in setups], splitter)
+        else:
+            held, splitter = _within_time(experiment.time, offered, splitter, runner, validate)
+        usable = [
+            setup
+            for setup, one in held.items()
+            if one.scores is not None and len(prepared[setup.preparation].vocabulary)
+        ]
+        if not usable:
+            raise InputError(NO_TERMS)
+        scores = np.stack([np.asarray(held.pop(setup).scores) for setup in usable])
+        lean_to = experiment.metric if "metric" in experiment.stated else None
+        return cls(usable, prepared, splitter, Blend.learn(scores, splitter.trials.truth, lean_to))
 
     def members(self, say: float = 1.0, others: Sequence[tuple[float, str]] = ()) -> list[str]:
         """In words, with the most say first. These have `say` in all, beside the `others`."""
@@ -72,14 +93,15 @@ class Search:
 
     def model(self, threads: int, rows: Array | None = None) -> Model:
         """The members, fitted to these rows or to all."""
-        labels = self.splitter.labels
-        model = fit_model(self.shares, self.prepared, labels, rows, threads, rough=True)
+        blend, labels = self.blend, self.splitter.labels
+        shares = {self.setups[at]: one for at, one in zip(blend.members, blend.shares, strict=True)}
+        model = fit_model(shares, self.prepared, labels, rows, threads, rough=True)
         known = [labels.names.index(name) for name in model.classes]
         return replace(
             model,
-            intercept=model.intercept + self.blend.bias[known],
-            decision=self.blend.decision.among(known),
-            calibration=learn_calibration(self.held_out(), self.stack.labels),
+            intercept=model.intercept + blend.bias[known],
+            decision=blend.decision.among(known),
+            calibration=learn_calibration(blend.held_out(), blend.truth),
         )
 
     def scoring(self, threads: int) -> Scoring:
@@ -88,77 +110,28 @@ class Search:
         thresholds = model.decision.thresholds
         return lambda new: model.scores(new, threads) - (0 if thresholds is None else thresholds)
 
-    def relearn(self, positions: Array) -> tuple[Scoring, Decision]:
-        """The blend, from just these held-out texts."""
-        blend = Blend.learn(self.stack.take(positions), self.lean_to)
-        return lambda new: blend(self.stack.take(new)), blend.decision
 
-
-@dataclass(frozen=True, eq=False)
-class Searcher:
-    """Without a time limit the clock decides nothing, and equal inputs give equal models."""
-
-    schemes: Sequence[Spec]
-    """Those that join the usual candidates."""
-    stop_words: Sequence[str]
-    lean_to: str | None
-    """The metric that the classes' biases serve, if any."""
-    runner: Runner
-    seconds: float | None = None
-    checkpoint: Path | None = None
-    advance: Callable[[int], None] = lambda fits: None
-
-    def __call__(self, texts: Texts, splitter: Splitter) -> Search:
-        if not splitter.splits:
-            raise InputError(
-                "--auto needs at least two different texts or groups, to hold one out."
-            )
-        offered = candidates(texts, splitter.labels, self.stop_words, self.schemes)
-        prepared: dict[Preparation, Any] = {}
-        validate = partial(self.validate, texts, prepared)
-        if self.seconds is None:
-            held = validate([setup for _, setups in offered for setup in setups], splitter)
-        else:
-            held, splitter = _within_time(self.seconds, offered, splitter, self.runner, validate)
-        usable = [
-            setup
-            for setup, one in held.items()
-            if one.scores is not None and len(prepared[setup.preparation].vocabulary)
-        ]
-        if not usable:
-            raise InputError(NO_TERMS)
-        scores = np.stack([np.asarray(held.pop(setup).scores) for setup in usable])
-        stack = Stack.of(scores, splitter.trials.truth)
-        blend = Blend.learn(stack, self.lean_to)
-        return Search(usable, prepared, splitter, stack, blend, self.lean_to)
-
-    def validate(
-        self,
-        texts: Texts,
-        prepared: dict[Preparation, Any],
-        setups: list[Setup],
-        splitter: Splitter,
-    ) -> dict[Setup, HeldOut]:
-        """Each candidate's held-out scores."""
-        store = None
-        if self.checkpoint:
-            store = Store(self.checkpoint, setups, texts, splitter, "candidates")
-        held = cross_validate(
-            setups,
-            texts,
-            splitter,
-            self.runner,
-            learn_thresholds=False,
-            rough=True,
-            keep_scores=True,
-            prepared=prepared,
-            store=store,
-            advance=self.advance,
-        )
-        for setup, one in held.items():
-            if one.status == "failed":
-                raise InputError(f"{', '.join(setup.axes.values())} failed: {one.reason}")
-        return held
+def candidate_scores(
+    texts: Texts,
+    prepared: dict[Preparation, Any],
+    runner: Runner,
+    setups: list[Setup],
+    splitter: Splitter,
+) -> dict[Setup, HeldOut]:
+    held = cross_validate(
+        setups,
+        texts,
+        splitter,
+        runner,
+        learn_thresholds=False,
+        rough=True,
+        keep_scores=True,
+        prepared=prepared,
+    )
+    for setup, one in held.items():
+        if one.status == "failed":
+            raise InputError(f"{', '.join(setup.axes.values())} failed: {one.reason}")
+    return held
 
 
 def abridged(splitter: Splitter, nbytes: int = 0) -> Splitter:
@@ -182,11 +155,12 @@ def plugin_schemes(registry: Registry, multilabel: bool) -> list[Spec]:
 def auto_setup(experiment: Experiment, registry: Registry, multilabel: bool) -> Setup:
     """The whole search as one row of a comparison. It sees the training rows alone."""
     schemes = plugin_schemes(registry, multilabel)
-    searcher = Searcher(schemes, experiment.stop_words, experiment.metric, Runner(1))
+    # Only what the search reads, since the rest may hold objects that cannot be sent to a worker.
+    own = Experiment.of({"stop_words": experiment.stop_words, "metric": experiment.metric})
 
     def fit(inputs: Array, splitter: Splitter) -> Scoring:
         inner = abridged(splitter.within(np.arange(len(inputs)), FOLDS))
-        return searcher(Texts.of(inputs), inner).scoring(threads=1)
+        return Search.run(Texts.of(inputs), inner, own, schemes, Runner(1)).scoring(threads=1)
 
     # What its results depend on: the bundled plugins, the stop words and the added schemes.
     words = choose("tokenizers", "word", registry, {"stop_words": experiment.stop_words or None})

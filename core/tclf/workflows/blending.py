@@ -28,77 +28,92 @@ Relearn = Callable[[Array], tuple[Scoring, Decision]]
 
 
 @dataclass(frozen=True, eq=False)
-class Stack:
-    """Every candidate's held-out scores. A member of a blend need give nothing else."""
+class Blend:
+    """A sum of some candidates' held-out scores, with positive weights and a bias for each class.
+
+    A candidate need give nothing but those scores.
+    """
 
     scores: Array
-    """Candidate-by-text-by-class, each candidate scaled to a spread of 1."""
+    """Candidate-by-text-by-class, each candidate scaled from its own spread to 1."""
     spreads: Array
     known: Array
     """Text-by-class: whether the models that scored the text had seen the class."""
-    labels: Labels
-
-    @classmethod
-    def of(cls, scores: Array, labels: Labels) -> "Stack":
-        """Takes over `scores`, in which -inf marks a class that was missing."""
-        known, spreads = np.asarray(np.isfinite(scores).all(0)), np.ones(len(scores))
-        for number, table in enumerate(scores):
-            table[~known] = 0
-            if not labels.multilabel:
-                table -= known * table.sum(1, keepdims=True) / known.sum(1, keepdims=True)
-            spreads[number] = table.std() or 1.0
-            table /= spreads[number]
-        return cls(scores, spreads, known, labels)
-
-    def take(self, rows: Array) -> "Stack":
-        return Stack(
-            self.scores.take(rows, 1), self.spreads, self.known[rows], self.labels.take(rows)
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Blend:
-    """A sum of some candidates' scaled scores, with positive weights and a bias for each class."""
-
+    truth: Labels
+    lean_to: str | None
+    """The metric that the classes' biases serve, if any."""
     members: Array
     weights: Array
     bias: Array
     decision: Decision = Decision()  # noqa: RUF009 (It is frozen.)
 
     @classmethod
-    def learn(cls, stack: Stack, metric: str | None) -> "Blend":
-        """The blend with the least cross-entropy, cut down to the few members that matter."""
-        count, labels = len(stack.scores), stack.labels
-        even = cls(np.arange(count), np.full(count, 2 / count), np.zeros(len(labels.names)))
-        blend = even._refitted(stack)
+    def learn(cls, scores: Array, truth: Labels, lean_to: str | None) -> "Blend":
+        """Takes over `scores`, in which -inf marks a class that was missing."""
+        known, spreads = np.asarray(np.isfinite(scores).all(0)), np.ones(len(scores))
+        for number, table in enumerate(scores):
+            table[~known] = 0
+            if not truth.multilabel:
+                table -= known * table.sum(1, keepdims=True) / known.sum(1, keepdims=True)
+            spreads[number] = table.std() or 1.0
+            table /= spreads[number]
+        nobody = np.zeros(0)
+        return cls(scores, spreads, known, truth, lean_to, nobody, nobody, nobody)._learned()
+
+    @property
+    def shares(self) -> Array:
+        """What each member's own scores are multiplied by."""
+        return self.weights / self.spreads[self.members]
+
+    def held_out(self) -> Array:
+        """The blended scores of its texts."""
+        scores = np.tensordot(self.weights.astype(np.float32), self.scores[self.members], 1)
+        return np.where(self.known, scores + self.bias, -np.inf)
+
+    def relearn(self, positions: Array) -> tuple[Scoring, Decision]:
+        """The blend from just these texts, as a way to score others."""
+        blend = self._take(positions)._learned()
+        relearned = replace(self, members=blend.members, weights=blend.weights, bias=blend.bias)
+        return lambda new: relearned._take(new).held_out(), blend.decision
+
+    def _take(self, rows: Array) -> "Blend":
+        scores, truth = self.scores.take(rows, 1), self.truth.take(rows)
+        return replace(self, scores=scores, known=self.known[rows], truth=truth)
+
+    def _with_members(self, members: Array, weights: Array) -> "Blend":
+        return replace(self, members=members, weights=weights)
+
+    def _learned(self) -> "Blend":
+        """Afresh: the blend with the least cross-entropy, cut down to the members that matter."""
+        count, truth = len(self.scores), self.truth
+        blank = replace(self, bias=np.zeros(len(truth.names)), decision=Decision())
+        blend = blank._with_members(np.arange(count), np.full(count, 2 / count))._refitted()
         if not blend.weights.any():  # Nothing beat chance, as with a handful of texts.
-            blend = cls(even.members[:1], np.ones(1), even.bias)
+            blend = blank._with_members(np.arange(1), np.ones(1))
         while len(kept := _worth_keeping(blend.weights)) < len(blend.weights):
-            fewer = cls(blend.members[kept], blend.weights[kept], blend.bias)
-            blend = refitted if (refitted := fewer._refitted(stack)).weights.any() else fewer
-        if labels.multilabel:
-            return replace(blend, decision=learn_decision(blend(stack), labels))
-        if metric is None:
+            fewer = blend._with_members(blend.members[kept], blend.weights[kept])
+            refitted = fewer._refitted()
+            blend = refitted if refitted.weights.any() else fewer
+        if truth.multilabel:
+            return replace(blend, decision=learn_decision(blend.held_out(), truth))
+        if self.lean_to is None:
             return blend
         # Macro-F1 gains from a lean towards the small classes.
-        lean = -np.log(labels.sizes + 1)
-        leaning = (replace(blend, bias=blend.bias + k * lean) for k in LEANINGS)
-        return max(leaning, key=lambda one: score(labels, one.labels(stack))[metric])
+        lean = -np.log(truth.sizes + 1)
+        leaning = (replace(blend, bias=blend.bias + share * lean) for share in LEANINGS)
+        return max(leaning, key=Blend._merit)
 
-    def __call__(self, stack: Stack) -> Array:
-        scores = np.tensordot(self.weights.astype(np.float32), stack.scores[self.members], 1)
-        return np.where(stack.known, scores + self.bias, -np.inf)
+    def _merit(self) -> float:
+        answers = Labels(self.truth.names, decide(self.decision, self.held_out()))
+        return score(self.truth, answers)[str(self.lean_to)]
 
-    def labels(self, stack: Stack) -> Labels:
-        return Labels(stack.labels.names, decide(self.decision, self(stack)))
-
-    def _refitted(self, stack: Stack) -> "Blend":
+    def _refitted(self) -> "Blend":
         from scipy.optimize import minimize  # It takes longer to load than a small run takes.
 
-        count, multilabel = len(self.members), stack.labels.multilabel
-        scores = stack.scores if count == len(stack.scores) else stack.scores[self.members]
-        flat, truth = scores.reshape(count, -1), stack.labels.indicator.toarray() & stack.known
-        masked, counted = _FAR_BELOW * ~stack.known, truth.any(1, keepdims=True)
+        count, multilabel = len(self.members), self.truth.multilabel
+        scores = self.scores if count == len(self.scores) else self.scores[self.members]
+        flat, truth = scores.reshape(count, -1), self.truth.indicator.toarray() & self.known
+        masked, counted = _FAR_BELOW * ~self.known, truth.any(1, keepdims=True)
         # Biases are searched for on a larger scale, where they are about as stiff as the weights.
         stretch = np.sqrt(len(truth) / (truth.sum(0) + 4 * RIDGE))
 
@@ -120,7 +135,7 @@ class Blend:
         bounds = [(0, None)] * count + [(None, None)] * len(self.bias)
         limits = {"maxiter": 60, "ftol": 1e-6}
         best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=limits).x
-        return Blend(self.members, best[:count], best[count:] * stretch)
+        return replace(self, weights=best[:count], bias=best[count:] * stretch)
 
 
 def cross_validate_blend(relearn: Relearn, splitter: Splitter) -> HeldOut | None:

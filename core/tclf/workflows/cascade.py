@@ -8,7 +8,7 @@ from tclf.base.arrays import Array
 from tclf.base.labels import Labels
 from tclf.runtime.judging import Decision
 from tclf.runtime.meaning import certainty
-from tclf.workflows.blending import Blend, Stack
+from tclf.workflows.blending import Blend
 
 MOST_MISSED = 0.001
 """The share of held-out texts whose answer the encoder would change, but which it is not shown."""
@@ -30,10 +30,10 @@ class Cascade:
 
     @classmethod
     def learn(cls, words: Array, heads: Array, labels: Labels, metric: str | None) -> "Cascade":
-        stack = Stack.of(np.concatenate([words[None], heads], dtype=np.float32), labels)
-        blend, weights = Blend.learn(stack, metric), np.zeros(len(stack.scores))
+        scores = np.concatenate([words[None], heads], dtype=np.float32)
+        blend, weights = Blend.learn(scores, labels, metric), np.zeros(len(scores))
         weights[blend.members] = blend.weights
-        words_share, *head_shares = weights / stack.spreads
+        words_share, *head_shares = weights / blend.spreads
         says = weights / weights.sum()
         whole = cls(float(words_share), np.array(head_shares), says, blend.bias, blend.decision)
         differs = blend.decision(words) != blend.decision(whole(words, heads))

@@ -115,11 +115,7 @@ def _compare(
     loose = {entry.provider: entry for entry in entries if entry.provider.name != DISTRIBUTION}
     code = {Path(one.name).name: code_hash(entry) for one, entry in loose.items()}
     fits = sum(len(grids[name]) * len(datasets[name].splitter.splits) for name in datasets)
-    stores = {
-        name: Store(out, grids[name], dataset.texts(), dataset.splitter, _tuned_by(experiment))
-        for name, dataset in datasets.items()
-        if out
-    }
+    store = Store(out, registry) if out else None
 
     def compare_on(name: str) -> CorpusResult:
         dataset = datasets[name]
@@ -128,8 +124,6 @@ def _compare(
             dataset.texts(),
             dataset.splitter,
             runner,
-            store=stores.get(name),
-            advance=step.advance,
             metric=experiment.metric,
         )
         trials = dataset.splitter.trials
@@ -140,8 +134,8 @@ def _compare(
     # What a plugin prints must not end up among the results on standard output.
     with (
         redirect_stdout(sys.stderr),
-        open_runner(jobs, scheduler, providers) as runner,
         progress("Comparing", total=fits) as step,
+        open_runner(jobs, scheduler, providers, store, step) as runner,
     ):
         if scheduler is None:
             corpora = list(map(compare_on, datasets))
@@ -169,11 +163,6 @@ def _check_baseline(experiment: Experiment, setups: list[Setup], others: list[st
 def _entries(setups: Iterable[Setup]) -> list[Entry]:
     specs = {spec for setup in setups for spec in setup.specs.values()}
     return [entry for spec in specs for entry in spec.entries]
-
-
-def _tuned_by(experiment: Experiment) -> str | None:
-    """The metric, if any fit depends on it."""
-    return experiment.metric if experiment.tune or experiment.grid or experiment.auto else None
 
 
 def _row(corpus: str, setup: Setup, held: HeldOut, dataset: Dataset) -> Row:

@@ -1,7 +1,8 @@
 """`--distill`: words and meaning label the unlabelled texts, and words alone learn from all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,14 +12,17 @@ from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.texts import Texts
 from tclf.features.near_copies import near_copies
+from tclf.features.specs import Spec
 from tclf.features.vectors import Vectors
 from tclf.learning.smoothing import neighbour_weights, smoothed
 from tclf.model.calibrating import learn_calibration
 from tclf.model.model import Model
 from tclf.validation.cross_validation import cross_validate_procedure
 from tclf.validation.methods import Scoring
+from tclf.validation.runner import Runner
 from tclf.validation.splitter import Splitter
-from tclf.workflows.auto import FOLDS, Search, Searcher, abridged
+from tclf.workflows.auto import FOLDS, Search, abridged
+from tclf.workflows.experiment import Experiment
 from tclf.workflows.fitting import Trained
 from tclf.workflows.meaning import MeaningSearch
 
@@ -49,10 +53,18 @@ class Distilling:
     pool_vectors: Array
     pool_units: Array
     neighbours: Matrix
-    searcher: Searcher
+    search: Callable[[Texts, Splitter], Search]
+    runner: Runner
 
     @classmethod
-    def of(cls, corpus: Corpus, preparation: Vectors, searcher: Searcher) -> "Distilling":
+    def of(
+        cls,
+        corpus: Corpus,
+        preparation: Vectors,
+        experiment: Experiment,
+        schemes: Sequence[Spec],
+        runner: Runner,
+    ) -> "Distilling":
         """A copy of a labelled text could only repeat or contradict its label, so it is unused."""
         everything = Texts([*corpus.texts.chunks(), *corpus.unlabelled.texts.chunks()])
         firsts = near_copies(everything, replace(corpus, texts=everything).text_ids)[len(corpus) :]
@@ -63,17 +75,26 @@ class Distilling:
                 "learn from. Add other texts, or leave it out."
             )
         pool = corpus.unlabelled.texts.where(is_new)
-        vectors = preparation.prepare(corpus.texts, searcher.runner.jobs)
-        pool_vectors = preparation.prepare(pool, searcher.runner.jobs)
+        vectors = preparation.prepare(corpus.texts, runner.jobs)
+        pool_vectors = preparation.prepare(pool, runner.jobs)
         neighbours = neighbour_weights(pool_vectors)
-        if searcher.seconds:
-            searcher = replace(searcher, seconds=searcher.seconds / _SEARCHES)
+        if experiment.time:
+            experiment = replace(experiment, time=experiment.time / _SEARCHES)
+        search = partial(Search.run, experiment=experiment, schemes=schemes, runner=runner)
         return cls(
-            corpus, preparation, vectors, pool, pool_vectors, firsts[is_new], neighbours, searcher
+            corpus,
+            preparation,
+            vectors,
+            pool,
+            pool_vectors,
+            firsts[is_new],
+            neighbours,
+            search,
+            runner,
         )
 
     def train(self, splitter: Splitter, every_split: bool) -> Trained:
-        size, jobs = len(self.corpus), self.searcher.runner.jobs
+        size, jobs = len(self.corpus), self.runner.jobs
         student = self._student(np.arange(size), splitter, abridged)
         model, taught = student.model(jobs), np.arange(size, size + len(self.pool))
 
@@ -97,7 +118,7 @@ class Distilling:
         """The whole procedure, with the labels of just these rows."""
         inner = abridged(splitter.within(np.arange(len(rows)), FOLDS))
         student = self._student(rows, inner, lambda folds: folds.abridged(ENOUGH_TO_REHEARSE))
-        scoring = student.scoring(self.searcher.runner.jobs)
+        scoring = student.scoring(self.runner.jobs)
         return lambda new: scoring(self.corpus.texts.take(new))
 
     def _student(
@@ -109,17 +130,16 @@ class Distilling:
             labels = replace(labels, weights=np.append(weights, [weights.mean()] * len(self.pool)))
         units = np.append(splitter.units, splitter.units.max() + 1 + self.pool_units)
         everyone = Splitter(labels, units, seed=splitter.seed).within(np.arange(len(units)), FOLDS)
-        return self.searcher(Texts([*texts.chunks(), *self.pool.chunks()]), shorten(everyone))
+        return self.search(Texts([*texts.chunks(), *self.pool.chunks()]), shorten(everyone))
 
     def _taught(self, texts: Texts, rows: Array, splitter: Splitter) -> Labels:
         """The teacher's labels for the pool. It asks the encoder about every text."""
         from scipy.special import softmax
 
-        search = MeaningSearch.of(
-            self.searcher, texts, splitter, self.preparation, self.vectors[rows]
-        )
-        teacher = search.model(self.searcher.runner.jobs)
-        scores = replace(teacher, meaning=None).scores(self.pool, self.searcher.runner.jobs)
+        words = self.search(texts, splitter)
+        search = MeaningSearch.of(words, self.preparation, self.vectors[rows], self.runner)
+        teacher = search.model(self.runner.jobs)
+        scores = replace(teacher, meaning=None).scores(self.pool, self.runner.jobs)
         if teacher.meaning:
             scores = teacher.meaning.blended(scores, self.pool_vectors)
             scores = smoothed(scores if teacher.multilabel else softmax(scores, 1), self.neighbours)

@@ -47,14 +47,13 @@ def _top_terms(corpus: Corpus, row: Row) -> dict[object, list[tuple[str, float]]
         return {}
     if getattr(type(setup.classifier), "linear_form", None) in (None, Classifier.linear_form):
         return {}
-    commonest = max(setup.variants or [setup], key=lambda one: row.tuned.count(dict(one.tuned)))
     if len(corpus) > MOST_TEXTS:
         corpus = corpus.take(
             np.sort(np.random.default_rng(0).permutation(len(corpus))[:MOST_TEXTS])
         )
     try:
         prepared = {setup.preparation: terms.prepare(corpus.texts, None)}
-        model = fit_model({commonest: 1.0}, prepared, corpus.labels)
+        model = fit_model({setup.variant(row.tuned): 1.0}, prepared, corpus.labels)
         return explaining.top_terms(model, TOP_TERMS)
     except (InputError, Unsuitable):  # The report is worth having without them.
         return {}

@@ -25,8 +25,8 @@ from tclf.model.model import Model
 from tclf.runtime.judging import Decision
 from tclf.runtime.meaning import PROBE, Head, Meaning
 from tclf.validation.methods import Scoring, class_names, kernel_ridge
-from tclf.validation.splitter import Splitter
-from tclf.workflows.auto import Search, Searcher
+from tclf.validation.runner import Runner
+from tclf.workflows.auto import Search, candidate_scores
 from tclf.workflows.cascade import Cascade
 
 FEW_TEXTS, FEW_FOR_A_CLASS = 2000, 30
@@ -59,20 +59,17 @@ class MeaningSearch:
     @classmethod
     def of(
         cls,
-        searcher: Searcher,
-        texts: Texts,
-        splitter: Splitter,
+        words: Search,
         preparation: Vectors,
         vectors: Array,
+        runner: Runner,
         examples: Texts | None = None,
     ) -> "MeaningSearch":
-        setups = _head_setups(
-            preparation, vectors.shape[1], splitter.labels.names, searcher.runner.jobs
-        )
-        words = searcher(texts, splitter)
-        held = searcher.validate(texts, {preparation: vectors}, setups, words.splitter)
+        blend = words.blend
+        setups = _head_setups(preparation, vectors.shape[1], blend.truth.names, runner.jobs)
+        held = candidate_scores(Texts([]), {preparation: vectors}, runner, setups, words.splitter)
         scores = np.stack([np.asarray(one.scores) for one in held.values()])
-        cascade = Cascade.learn(words.held_out(), scores, words.stack.labels, words.lean_to)
+        cascade = Cascade.learn(blend.held_out(), scores, blend.truth, blend.lean_to)
         return cls(words, preparation, vectors, setups, scores, cascade, examples)
 
     @property
@@ -109,28 +106,28 @@ class MeaningSearch:
             facets_of(encoder, [PROBE])[0],
             stored,
         )
-        held_out = cascade(self.words.held_out(), self.scores)
+        held_out = cascade(self.words.blend.held_out(), self.scores)
         return replace(
             words,
             meaning=meaning,
             decision=cascade.decision.among(known),
-            calibration=learn_calibration(held_out, self.words.stack.labels),
+            calibration=learn_calibration(held_out, self.words.blend.truth),
             entries=words.entries + self.preparation.spec.entries,
         )
 
     def note(self) -> str:
         if not self.helps:
             return "The encoder added nothing on held-out texts, so the model has words alone."
-        asked = self.cascade.asks(self.words.held_out()).mean()
+        asked = self.cascade.asks(self.words.blend.held_out()).mean()
         return f"The words are unsure of about {asked:.0%} of texts, and only those are encoded."
 
     def relearn(self, positions: Array) -> tuple[Scoring, Decision]:
         """Both blends and the cut, from just these held-out texts."""
         if not self.helps:
-            return self.words.relearn(positions)
-        by_words, _ = self.words.relearn(positions)
-        heads, truth = self.scores[:, positions], self.words.stack.labels.take(positions)
-        cascade = Cascade.learn(by_words(positions), heads, truth, self.words.lean_to)
+            return self.words.blend.relearn(positions)
+        by_words, _ = self.words.blend.relearn(positions)
+        heads, truth = self.scores[:, positions], self.words.blend.truth.take(positions)
+        cascade = Cascade.learn(by_words(positions), heads, truth, self.words.blend.lean_to)
         return lambda new: cascade(by_words(new), self.scores[:, new]), cascade.decision
 
     def _heads(self, classes: list[int], threads: int, keep_first: bool) -> list[Head]:

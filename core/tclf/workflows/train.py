@@ -3,7 +3,6 @@
 import json
 import logging
 import sys
-from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import replace
 from functools import partial
@@ -73,20 +72,19 @@ def train(
     tested = None if test is None else Dataset(corpus, test, experiment).divide()
     splitter = _splitter(corpus, experiment, tested)
     providers = [] if scheduler is None else list(registry.plugins)
+    store = Store(checkpoint, registry) if checkpoint else None
     import scipy.optimize  # noqa: F401 (Only the threads of what is loaded can be limited.)
 
     # What a plugin prints must not end up among the results on standard output.
     with (
         redirect_stdout(sys.stderr),
-        open_runner(jobs, scheduler, providers) as runner,
         progress("Training") as step,
+        open_runner(jobs, scheduler, providers, store, step) as runner,
         # Idle BLAS threads spin on the cores that the fits need. Only an encoder has use for them.
         threadpool_limits(None if experiment.encoders else 1),
     ):
         procedure = _train_blend if experiment.auto else _train_one
-        trained = procedure(
-            corpus, splitter, experiment, registry, runner, checkpoint, step.advance
-        )
+        trained = procedure(corpus, splitter, experiment, registry, runner)
         trained = _shrunk(trained, corpus, splitter, experiment, jobs)
     model, estimate = trained.model, None
     if experiment.precision:
@@ -166,13 +164,7 @@ def _splitter(corpus: Corpus, experiment: Experiment, tested: Dataset | None) ->
 
 
 def _train_one(
-    corpus: Corpus,
-    splitter: Splitter,
-    experiment: Experiment,
-    registry: Registry,
-    runner: Runner,
-    checkpoint: Path | None,
-    advance: Callable[[int], None],
+    corpus: Corpus, splitter: Splitter, experiment: Experiment, registry: Registry, runner: Runner
 ) -> Trained:
     classifiers = classifiers_of(experiment, registry, experiment.classifiers)
     setup, *others = term_setups(experiment, registry, corpus, classifiers)
@@ -188,30 +180,25 @@ def _train_one(
     whole = Fold(workload, np.arange(len(corpus)))
     assert whole.training is not None
     require_room(whole.training, [setup])
-    choice = settle(whole, [setup])[setup]
+    settled = settle(whole, [setup])[setup]
     del whole
-    if isinstance(choice, HeldOut):
-        raise _error(choice)
-    chosen = replace(choice.variant, specs=setup.specs)
+    if settled.decision is None:
+        raise _error(settled)
+    chosen = replace(setup.variant(settled.tuned), specs=setup.specs)
 
     def fit(rows: Array | None = None) -> Model:
         return fit_model({chosen: 1.0}, prepared, labels, rows, runner.jobs)
 
-    model = replace(fit(), decision=choice.decision)
+    model = replace(fit(), decision=settled.decision)
     members = [_in_words(setup, chosen)]
     if not splitter.splits:
         return Trained(model, members, 1, fit, None)
-    store = None
-    if checkpoint:
-        store = Store(checkpoint, [setup], corpus.texts, splitter, "scores", experiment.metric)
     [held] = cross_validate(
         [setup],
         corpus.texts,
         splitter,
         runner,
         prepared=prepared,
-        store=store,
-        advance=advance,
         keep_scores=True,
         metric=experiment.metric,
     ).values()
@@ -222,19 +209,9 @@ def _train_one(
 
 
 def _train_blend(
-    corpus: Corpus,
-    splitter: Splitter,
-    experiment: Experiment,
-    registry: Registry,
-    runner: Runner,
-    checkpoint: Path | None,
-    advance: Callable[[int], None],
+    corpus: Corpus, splitter: Splitter, experiment: Experiment, registry: Registry, runner: Runner
 ) -> Trained:
-    lean_to = experiment.metric if "metric" in experiment.stated else None
     schemes = auto.plugin_schemes(registry, corpus.labels.multilabel)
-    searcher = auto.Searcher(
-        schemes, experiment.stop_words, lean_to, runner, experiment.time, checkpoint, advance
-    )
     if experiment.distill:
         require_unlabelled(corpus)
     log.info("Scoring candidates on held-out texts, to blend the best.")
@@ -242,18 +219,20 @@ def _train_blend(
     if experiment.encoders:
         encoder = only_encoder(experiment.encoders, registry)
         if experiment.distill:
-            distilling = Distilling.of(corpus, encoder, searcher)
+            distilling = Distilling.of(corpus, encoder, experiment, schemes, runner)
             return distilling.train(splitter, every_split=bool(experiment.precision))
         vectors = encoder.prepare(corpus.texts, runner.jobs)
         examples = corpus.texts if experiment.store_examples else None
-        found = MeaningSearch.of(searcher, corpus.texts, splitter, encoder, vectors, examples)
-        words = found.words
+        words = auto.Search.run(corpus.texts, splitter, experiment, schemes, runner)
+        found = MeaningSearch.of(words, encoder, vectors, runner, examples)
+        relearn = found.relearn
         log.info(found.note())
     else:
         mention_encoders(corpus, registry, "--encoder")
-        found = words = searcher(corpus.texts, splitter)
+        found = words = auto.Search.run(corpus.texts, splitter, experiment, schemes, runner)
+        relearn = words.blend.relearn
     with thread_pool(1) as pool:
-        validated = pool.submit(cross_validate_blend, found.relearn, words.splitter)
+        validated = pool.submit(cross_validate_blend, relearn, words.splitter)
         if runner.jobs == 1:
             validated.result()
         model = found.model(runner.jobs)

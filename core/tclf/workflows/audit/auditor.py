@@ -59,7 +59,7 @@ class Auditor:
         self._first = first_opinion(panel, splitter, judged)
         self.opinion = second_opinion(panel, splitter, self._first)
         trusted = trusted_rows(self.opinion, splitter.labels)
-        self._trusted = panel.words.training_set(splitter.labels, trusted, panel.runner.jobs)
+        self._trusted = panel.words.training_set(splitter.labels, trusted, panel.jobs)
         self._word_model = word_model(self._trusted, panel)
 
     def findings(self) -> list[Finding]:

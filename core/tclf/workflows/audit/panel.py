@@ -16,6 +16,7 @@ from tclf.corpus.texts import Texts
 from tclf.features.preparation import Counts, Preparation, Terms
 from tclf.features.specs import choose, choose_many
 from tclf.features.vectors import Vectors
+from tclf.features.workers import cores
 from tclf.learning.setup import Setup
 from tclf.validation.cross_validation import cross_validate
 from tclf.validation.held_out import HeldOut
@@ -47,7 +48,7 @@ class Panel:
     texts: Texts
     setups: list[Setup]
     """The first is a linear model of single words."""
-    runner: Runner
+    jobs: int
     prepared: dict[Preparation, Any] = field(default_factory=dict)
 
     @classmethod
@@ -76,7 +77,7 @@ class Panel:
         if experiment.encoders:
             for encoder in choose_many("encoders", experiment.encoders, registry):
                 setups.append(Setup(kernel_ridge(0), preparation=Vectors.of(encoder)))
-        return cls(texts, setups, Runner(jobs))
+        return cls(texts, setups, cores(jobs))
 
     @property
     def words(self) -> Counts:
@@ -115,9 +116,8 @@ class Panel:
                 setups,
                 self.texts,
                 splitter,
-                self.runner,
+                Runner(self.jobs, progress=work),
                 prepared=self.prepared,
-                advance=work.advance,
                 keep_scores=keep_scores,
                 rough=True,
                 learn_thresholds=False,
