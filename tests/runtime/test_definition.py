@@ -13,8 +13,9 @@ from model.tickets import LABELS, NEW, TAGS, TEXTS
 from runtime.odd_texts import odd_texts
 from tclf.base import errors
 from tclf.corpus.texts import Texts
+from tclf.features.excerpts import excerpts
 from tclf.features.tokenizer import as_tokenizer
-from tclf.model.accelerating import excerpts, judge_compiled
+from tclf.model.accelerating import judge_compiled
 from tclf.runtime.counts import KnownTerms
 from tclf.runtime.model import PortableModel
 from tclf.runtime.terms import excerpt

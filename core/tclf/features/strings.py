@@ -13,7 +13,7 @@ from tclf.kernels import interning
 from tclf.kernels.words import PADDING
 
 _MOST_REMEMBERED = 1 << 22  # Characters, so that a long-running server stays the same size.
-_BATCH_OF_A_CORPUS = 10_000  # Strings.
+_TOO_FEW_FOR_A_TABLE, _BATCH_OF_A_CORPUS = 200, 10_000  # Strings.
 
 
 class Strings(NamedTuple):
@@ -149,6 +149,8 @@ class Replacer:
         self._thread = threading.local()
 
     def __call__(self, strings: Strings) -> Strings:
+        if strings.size <= _TOO_FEW_FOR_A_TABLE:
+            return Strings.of(self._replaced(strings.decode()))
         # Batches of a corpus have most strings in common, so a thread keeps its table between them.
         kept = vars(self._thread) if strings.size >= _BATCH_OF_A_CORPUS else {}
         table, replaced = kept.pop("table", None) or (StringTable(1 << 10), Strings.of([]))
@@ -160,14 +162,14 @@ class Replacer:
             kept["table"] = table, replaced
         return replaced.pick(numbers)
 
-    def _replaced(self, distinct: list[str]) -> list[str]:
+    def _replaced(self, strings: list[str]) -> list[str]:
         if self._held > _MOST_REMEMBERED:
             self._known, self._held = {}, 0  # Not cleared: another thread may be reading it.
         known = self._known
-        if new := list(filterfalse(known.__contains__, distinct)):
+        if new := list(dict.fromkeys(filterfalse(known.__contains__, strings))):
             known.update(zip(new, self._function(new), strict=True))
             self._held += sum(map(len, new))
-        return list(map(known.__getitem__, distinct))
+        return list(map(known.__getitem__, strings))
 
 
 def running_total(sizes: Array) -> Array:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any
 
 import numpy as np
 
 from tclf.base.arrays import Array, Matrix
 from tclf.base.errors import InputError
-from tclf.corpus.texts import Texts
+from tclf.corpus.texts import TextChunk, Texts
 from tclf.features.strings import Strings, StringTable
 from tclf.features.tallies import batches_of_terms, stacked, tally
 from tclf.features.tokenizer import Tokenizer, as_tokenizer
@@ -37,10 +37,11 @@ class Vocabulary:
 
     def count(self, texts: Any, jobs: int | None = None) -> Matrix:
         """Counts of the known terms, each row in order of first appearance."""
-        texts, table = Texts.of(texts), self._lookup()
+        texts = Texts.of(texts)
+        self._lookup()  # Made before the threads need it.
 
         def count(batches: Iterable[tuple[Strings, Array]]) -> list[Matrix]:
-            return [tally(table.find(terms), rows, len(self)) for terms, rows in batches]
+            return list(starmap(self._tally, batches))
 
         analyse = partial(batches_of_terms, self.tokenizer)
         if self.tokenizer.analyzer().compiled:
@@ -48,6 +49,10 @@ class Vocabulary:
         else:  # The table is too large to send to other processes, so they send terms back.
             shards = map(count, in_processes(lambda shard: list(analyse(shard)), texts, jobs))
         return stacked(chain.from_iterable(shards), len(texts), len(self))
+
+    def count_batch(self, texts: TextChunk) -> Matrix:
+        """As `count` but in int32, for one batch, which needs no threads and no stacking."""
+        return self._tally(*self.tokenizer.analyzer().terms(Strings.packed(*texts)))
 
     def to_arrays(self) -> dict[str, Array]:
         """Term i is the UTF-8 in `bytes[offsets[i]:offsets[i + 1]]`."""
@@ -83,6 +88,9 @@ class Vocabulary:
     def __setstate__(self, state: tuple[Tokenizer, dict[str, Array]]) -> None:
         self.tokenizer, arrays = state
         self._terms, self._table = Strings.packed(arrays["bytes"], arrays["offsets"]), None
+
+    def _tally(self, terms: Strings, rows: Array) -> Matrix:
+        return tally(self._lookup().find(terms), rows, len(self))
 
     def _lookup(self) -> StringTable:
         if self._table is None:

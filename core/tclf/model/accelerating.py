@@ -9,7 +9,7 @@ import numpy as np
 
 from tclf.base.arrays import Array
 from tclf.corpus.texts import TextChunk, Texts
-from tclf.features.excerpts import excerpts
+from tclf.features.excerpts import chunk_excerpts
 from tclf.features.tallies import BATCH_BYTES
 from tclf.features.vocabulary import Vocabulary
 from tclf.features.workers import in_threads, shards
@@ -58,12 +58,16 @@ def _prepare(view: View) -> None:
 
 
 def _judge(model: PortableModel, jobs: int | None, chunk: TextChunk) -> Judgement:
-    return model.judge_by_words(Texts([chunk], spool=False), partial(_add_scores, jobs=jobs))
+    return model.judge_by(len(chunk.offsets) - 1, partial(_add_scores, chunk, jobs))
 
 
-def _add_scores(view: View, texts: Texts, out: Array, jobs: int | None) -> TermCounts:
-    matrix = _vocabularies[view].count(excerpts(texts, view.excerpt), jobs)
-    counts = TermCounts(matrix.indptr, matrix.indices, matrix.data)
+def _add_scores(chunk: TextChunk, jobs: int | None, view: View, out: Array) -> TermCounts:
+    vocabulary, chunk = _vocabularies[view], chunk_excerpts(chunk, view.excerpt)
+    if len(chunk.data) <= BATCH_BYTES:
+        matrix = vocabulary.count_batch(chunk)
+    else:
+        matrix = vocabulary.count(Texts([chunk], spool=False), jobs)
+    counts = TermCounts(matrix.indptr, matrix.indices, matrix.data.astype(np.float32, copy=False))
     width = (0,) * next(lanes for lanes in _LANES if lanes <= out.shape[1])
     factors: dict[Any, Array] = {}
     for scorer in view.scorers:

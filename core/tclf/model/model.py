@@ -21,7 +21,7 @@ from tclf.runtime.model import PortableModel, batches
 if TYPE_CHECKING:
     from tclf.base.labels import Labels
 
-FEW_BYTES = 150
+FEW_BYTES = 60
 """Up to here NumPy is the quicker, even once the kernels are loaded."""
 WORTH_LOADING = 1_500_000
 """Bytes of text times views that take NumPy about as long as it takes to load the kernels."""

@@ -97,13 +97,16 @@ class PortableModel:
         by_words = map(self.judge_by_words, batches(texts))
         return self._refined(by_words, lambda rows: [texts[row] for row in rows])
 
-    def judge_by_words(
-        self, texts: Any, add_scores: Callable[..., TermCounts] = View.add_scores
+    def judge_by_words(self, texts: Sequence[str]) -> Judgement:
+        return self.judge_by(len(texts), lambda view, out: view.add_scores(texts, out))
+
+    def judge_by(
+        self, texts: int, add_scores: Callable[[View, np.ndarray], TermCounts]
     ) -> Judgement:
-        """`add_scores` may be the kernels' in place of a view's own."""
-        scores, unknown = self.intercept[None].repeat(len(texts), 0), np.ones(len(texts), bool)
-        for view in self.views if len(texts) else ():
-            counts = add_scores(view, texts, scores)
+        """So many texts, by the views alone. `add_scores` is a view's own, or the kernels'."""
+        scores, unknown = self.intercept[None].repeat(texts, 0), np.ones(texts, bool)
+        for view in self.views if texts else ():
+            counts = add_scores(view, scores)
             if view in self.word_views:
                 unknown &= counts.indptr[1:] == counts.indptr[:-1]
         return Judgement(self.classes, self.decision, self.calibration, scores, unknown)
