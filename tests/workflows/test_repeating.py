@@ -15,6 +15,7 @@ from tclf.report import figures
 from tclf.report.folder import claimed
 
 VERSION_1 = Path(__file__).parent / "version1" / "results.json"
+VERSION_2 = Path(__file__).parent / "version2" / "results.json"
 PLUGIN = """
 import tclf
 from shape import shaped
@@ -139,6 +140,17 @@ def test_version_1_results_run_again_with_their_mean_over_folds(run):
     assert [row["status"] for row in again] == [row["status"] for row in stored]
     # Near-copies now share a fold, so a few texts move.
     assert again[0]["metrics"] == pytest.approx(stored[0]["metrics"], abs=0.03)
+
+
+def test_version_2_results_open_whole():
+    stored, loaded = json.loads(VERSION_2.read_text()), tclf.load_results(VERSION_2)
+    for record, results in (stored, loaded), (stored["studies"]["curve"], loaded.studies["curve"]):
+        rows = zip(record["results"], results.to_records(), results.rows, strict=True)
+        for then, now, row in rows:
+            assert then.pop("fold_scores") == row.fold_scores
+            assert then == now
+    assert [corpus.protocol for corpus in loaded.corpora] == ["3 folds", "30% held out"]
+    assert loaded.ranking.record() == stored["ranking"]
 
 
 @pytest.mark.parametrize("content", ["[]", "{", '{"format_version": 2}', '{"format_version": 9}'])
