@@ -84,7 +84,7 @@ class TextClassifier(Component, parameters=_DEFAULTS):
         return self._adopt(replace(model, **label_form(y)))
 
     def check_params(self) -> None:
-        from tclf.workflows.train import check_settings
+        from tclf.workflows.train_settings import check_settings
 
         super().check_params()
         check_settings(self._experiment())

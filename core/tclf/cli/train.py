@@ -44,12 +44,14 @@ def train(
     from tclf.report.training import summary
     from tclf.workflows import train as training
     from tclf.workflows.datasets import Dataset
-    from tclf.workflows.experiment import Experiment, read_stop_words
+    from tclf.workflows.experiment import Experiment
+    from tclf.workflows.setting_values import read_stop_words
+    from tclf.workflows.train_settings import check_settings
 
     if stop_list:
         settings["stop_words"] = [*read_stop_words(settings.get("stop_words")), *stop_list.split()]
     experiment = Experiment.for_training(settings | tuning(tune, tune_also, tune_only))
-    training.check_settings(experiment)
+    check_settings(experiment)
     require_replaceable(output)
     registry = with_files(plugins)
     entry = {"data": data if len(data) > 1 else data[0], "test": test}

@@ -50,30 +50,32 @@ def create(kind: Kind, spec: str) -> Any:
 
 
 def choose_many(
-    kind: Kind, specs: Any, registry: Registry, defaults: Mapping[str, Any] | None = None
+    kind: Kind, named: Any, registry: Registry, defaults: Mapping[str, Any] | None = None
 ) -> list[Spec]:
-    """Choices from a comma-separated string, an object, a list of those, or a dict by label."""
-    if isinstance(specs, Mapping):
-        named = [(label, choose(kind, spec, registry, defaults)) for label, spec in specs.items()]
-        return [choice.labelled(str(label)) for label, choice in named]
-    if isinstance(specs, str) or has_params(specs) or not isinstance(specs, Iterable):
-        specs = [specs]
-    choices: dict[str, Spec] = {}
-    for item in specs:
-        for spec in expand(kind, item, registry) if isinstance(item, str) else [item]:
-            choice = choose(kind, spec, registry, defaults)
-            if choice.label in choices and not isinstance(spec, str):
-                choice = choice.labelled(f"{choice.label} #{len(choices) + 1}")
-            choices.setdefault(choice.label, choice)
-    if not choices:
+    """Specs from a comma-separated string, an object, a list of those, or a dict by label."""
+    if isinstance(named, Mapping):
+        return [
+            choose(kind, item, registry, defaults).labelled(str(label))
+            for label, item in named.items()
+        ]
+    if isinstance(named, str) or has_params(named) or not isinstance(named, Iterable):
+        named = [named]
+    specs: dict[str, Spec] = {}
+    for item in named:
+        for one in expand(kind, item, registry) if isinstance(item, str) else [item]:
+            spec = choose(kind, one, registry, defaults)
+            if spec.label in specs and not isinstance(one, str):
+                spec = spec.labelled(f"{spec.label} #{len(specs) + 1}")
+            specs.setdefault(spec.label, spec)
+    if not specs:
         raise InputError(f"Name at least one {NOUNS[kind]}.")
-    return list(choices.values())
+    return list(specs.values())
 
 
 def choose(
     kind: Kind, spec: Any, registry: Registry, defaults: Mapping[str, Any] | None = None
 ) -> Spec:
-    """One choice. `defaults` apply where the component has such a parameter; inline ones win."""
+    """`defaults` apply where the component has such a parameter; inline ones win."""
     if isinstance(spec, Spec):
         return spec
     if isinstance(spec, str):

@@ -16,7 +16,7 @@ from tclf.features.training import TrainingSet
 
 
 class Vectorizer(Component):
-    """Tokenize, weight, select and normalise, exactly as one cell of a comparison does.
+    """Tokenize, weight, select and normalise, exactly as one setup of a comparison does.
 
     `scheme`, `tokenizer` and `selector` are names with inline parameters, or objects.
     """

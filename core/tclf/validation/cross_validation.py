@@ -102,9 +102,9 @@ def settle(fold: Fold, setups: Sequence[Setup]) -> dict[Setup, HeldOut]:
     if not (fold.truth.multilabel and fold.workload.learn_thresholds):
         return settled
     wanting = {
-        setup.variant(choice.tuned): setup
-        for setup, choice in settled.items()
-        if choice.status == "ok" and not getattr(setup.classifier, "own_thresholds", False)
+        setup.variant(one.tuned): setup
+        for setup, one in settled.items()
+        if one.status == "ok" and not getattr(setup.classifier, "own_thresholds", False)
     }
     scored = _validate_inside(fold, list(wanting), rough=False, keep_scores=True)
     for variant, held in scored.items():

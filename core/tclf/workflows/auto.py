@@ -134,6 +134,11 @@ def candidate_scores(
     return held
 
 
+def inner_splits(splitter: Splitter) -> Splitter:
+    """For a search on the training rows of one split."""
+    return abridged(splitter.within(np.arange(len(splitter.labels)), FOLDS))
+
+
 def abridged(splitter: Splitter, nbytes: int = 0) -> Splitter:
     """With no more held-out texts than a blend needs. `nbytes` is the size of the texts."""
     most = max(MOST_SCORES // len(splitter.labels.names), LEAST_HELD_OUT)
@@ -159,7 +164,7 @@ def auto_setup(experiment: Experiment, registry: Registry, multilabel: bool) -> 
     own = Experiment.of({"stop_words": experiment.stop_words, "metric": experiment.metric})
 
     def fit(inputs: Array, splitter: Splitter) -> Scoring:
-        inner = abridged(splitter.within(np.arange(len(inputs)), FOLDS))
+        inner = inner_splits(splitter)
         return Search.run(Texts.of(inputs), inner, own, schemes, Runner(1)).scoring(threads=1)
 
     # What its results depend on: the bundled plugins, the stop words and the added schemes.

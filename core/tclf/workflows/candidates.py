@@ -46,19 +46,49 @@ COUNTING_WORK = 8
 
 # How much work a way to read texts is worth, by how much it usually adds.
 ESSENTIAL, USEFUL, MARGINAL = 1e10, 2e8, 1e8
-COSTLY, SEVERAL_CLASSES = 5e7, 5
-_PHRASES, _PARTS = "stem:punctuation=true:ngrams=", "char:within-words=true:ngrams="
+LAST_RESORT = 1.05 * USEFUL
+"""For the cheapest way to read characters, without which none would be read."""
+COSTLY = 5e7
+SEVERAL_CLASSES = 5
+
+_WORDS = "word"
+_PAIRS = "stem:punctuation=true:ngrams=1-2"
+_TRIPLES = "stem:punctuation=true:ngrams=1-3"
+_CHARACTERS = "char:ngrams=1-5"
+_FEWER_CHARACTERS = "char:ngrams=3-4"
+_WORD_PARTS = "char:within-words=true:ngrams=3-5"
+_LONG_WORD_PARTS = "char:within-words=true:ngrams=4-5"
+COUNTS_PER_BYTE = {
+    _WORDS: 0.15,
+    _PAIRS: 0.3,
+    _TRIPLES: 0.45,
+    _CHARACTERS: 3.0,
+    _FEWER_CHARACTERS: 1.8,
+    _WORD_PARTS: 1.2,
+    _LONG_WORD_PARTS: 0.7,
+}
+"""About how many distinct terms each tokenizer finds in a text, for each byte of it."""
+COUNTS_PER_EXCERPT_BYTE = COUNTS_PER_BYTE | {_PAIRS: 0.35}
+"""A short excerpt repeats fewer words."""
 
 
 @dataclass(frozen=True)
 class _Offer:
-    """A way to cut texts into terms, and its price."""
+    """A way to cut texts into terms, and the most work that it is worth."""
 
     tokenizer: str
-    counts_per_byte: float
     worth: float
     min_df: int = 1
     excerpt: int = 0
+    """As in `Terms`."""
+
+    def work(self, texts: Texts, classes: int) -> float:
+        if self.excerpt:
+            nbytes = min(texts.nbytes, len(texts) * abs(self.excerpt))
+            counts = COUNTS_PER_EXCERPT_BYTE[self.tokenizer] * nbytes
+        else:
+            counts = COUNTS_PER_BYTE[self.tokenizer] * texts.nbytes
+        return counts * (classes + COUNTING_WORK)
 
 
 def candidates(
@@ -71,8 +101,7 @@ def candidates(
     found = []
     for alternatives in _offers(texts, labels):
         for offer in alternatives:
-            nbytes = min(texts.nbytes, len(texts) * abs(offer.excerpt) or np.inf)
-            work = offer.counts_per_byte * nbytes * (len(labels.names) + COUNTING_WORK)
+            work = offer.work(texts, len(labels.names))
             if work <= offer.worth:
                 found.append((work, _setups(offer, work, labels, stop_words, schemes)))
                 break
@@ -81,29 +110,24 @@ def candidates(
 
 def _offers(texts: Texts, labels: Labels) -> list[list[_Offer]]:
     """Of each list, the first that is affordable is taken."""
-    size = int(
-        np.clip(EXCERPT_SHARE * np.median(texts.sizes()), LEAST_EXCERPT_BYTES, EXCERPT_BYTES)
-    )
-    if len(labels.names) > MANY_CLASSES:
-        characters = _Offer("char:ngrams=3-4", 1.8, USEFUL, min_df=2)
-    else:
-        characters = _Offer("char:ngrams=1-5", 3.0, USEFUL, min_df=2)
+    usual = EXCERPT_SHARE * np.median(texts.sizes())
+    opening = int(np.clip(usual, LEAST_EXCERPT_BYTES, EXCERPT_BYTES))
+    longer_opening, ending = 2 * opening, -opening
+    first_words = max(opening // 3, FIRST_WORDS_BYTES)
+    characters = _FEWER_CHARACTERS if len(labels.names) > MANY_CLASSES else _CHARACTERS
     return [
-        [_Offer("word", 0.15, np.inf)],
+        [_Offer(_WORDS, np.inf)],
+        [_Offer(_TRIPLES, USEFUL, min_df=2), _Offer(_PAIRS, ESSENTIAL, min_df=2)],
+        [_Offer(_PAIRS, ESSENTIAL, excerpt=opening)],
         [
-            _Offer(_PHRASES + "1-3", 0.45, USEFUL, min_df=2),
-            _Offer(_PHRASES + "1-2", 0.3, ESSENTIAL, min_df=2),
+            _Offer(characters, USEFUL, min_df=2),
+            _Offer(_WORD_PARTS, USEFUL, min_df=2),
+            _Offer(_LONG_WORD_PARTS, LAST_RESORT, min_df=2),
         ],
-        [_Offer(_PHRASES + "1-2", 0.35, ESSENTIAL, excerpt=size)],
-        [
-            characters,
-            _Offer(_PARTS + "3-5", 1.2, USEFUL, min_df=2),
-            _Offer(_PARTS + "4-5", 0.7, 1.05 * USEFUL, min_df=2),
-        ],
-        [_Offer(_PHRASES + "1-2", 0.35, MARGINAL, excerpt=2 * size)],
-        [_Offer(_PHRASES + "1-2", 0.35, MARGINAL, excerpt=-size)],
-        [_Offer(_PHRASES + "1-2", 0.35, MARGINAL, excerpt=max(size // 3, FIRST_WORDS_BYTES))],
-        [_Offer(_PARTS + "3-5", 1.2, MARGINAL, min_df=2, excerpt=size)],
+        [_Offer(_PAIRS, MARGINAL, excerpt=longer_opening)],
+        [_Offer(_PAIRS, MARGINAL, excerpt=ending)],
+        [_Offer(_PAIRS, MARGINAL, excerpt=first_words)],
+        [_Offer(_WORD_PARTS, MARGINAL, min_df=2, excerpt=opening)],
     ]
 
 

@@ -9,8 +9,9 @@ from typing import Any
 from tclf.base.errors import InputError
 from tclf.corpus.decoding import read_text
 from tclf.workflows.datasets import READ_OPTIONS, entry_of
-from tclf.workflows.experiment import Experiment, underscored
+from tclf.workflows.experiment import Experiment
 from tclf.workflows.results_file import read_results
+from tclf.workflows.setting_values import underscored
 
 
 def load_experiment(path: Path) -> Experiment:

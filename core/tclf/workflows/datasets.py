@@ -18,7 +18,8 @@ from tclf.corpus.corpus import Corpus
 from tclf.corpus.reading import read
 from tclf.corpus.texts import Texts
 from tclf.validation.splitter import Splitter
-from tclf.workflows.experiment import WAYS_TO_SPLIT, Experiment, underscored
+from tclf.workflows.experiment import WAYS_TO_SPLIT, Experiment
+from tclf.workflows.setting_values import underscored
 from tclf.workflows.split_notes import notes_on_dealing, notes_on_fold_column, notes_on_test_data
 from tclf.workflows.splitting import check_way_to_split, divided
 

@@ -21,7 +21,7 @@ from tclf.validation.cross_validation import cross_validate_procedure
 from tclf.validation.methods import Scoring
 from tclf.validation.runner import Runner
 from tclf.validation.splitter import Splitter
-from tclf.workflows.auto import FOLDS, Search, abridged
+from tclf.workflows.auto import FOLDS, Search, abridged, inner_splits
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.fitting import Trained
 from tclf.workflows.meaning import MeaningSearch
@@ -116,7 +116,7 @@ class Distilling:
 
     def _rehearse(self, rows: Array, splitter: Splitter) -> Scoring:
         """The whole procedure, with the labels of just these rows."""
-        inner = abridged(splitter.within(np.arange(len(rows)), FOLDS))
+        inner = inner_splits(splitter)
         student = self._student(rows, inner, lambda folds: folds.abridged(ENOUGH_TO_REHEARSE))
         scoring = student.scoring(self.runner.jobs)
         return lambda new: scoring(self.corpus.texts.take(new))

@@ -3,14 +3,24 @@
 `--help` reads this module, so it imports nothing slow.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from tclf.base.choices import DateOrder, Metric, Norm, Pooling, parse_ngrams
-from tclf.base.component import Count, Positive, check_value, parse_value
+from tclf.base.choices import DateOrder, Metric, Norm, Pooling
+from tclf.base.component import Count, Positive, check_value
 from tclf.base.errors import InputError, naming, unknown_name
+from tclf.workflows.setting_values import (
+    axis_values,
+    grid_values,
+    items_of,
+    ngram_ranges,
+    numbers_of,
+    read_stop_words,
+    table_of,
+    underscored,
+)
 
 Folds = Annotated[int, "a whole number, 2 or more", lambda value: value >= 2]
 Fraction = Annotated[float, "a share between 0 and 1", lambda value: 0 < value < 1]
@@ -160,18 +170,20 @@ class Experiment:
         if isinstance(tune, bool):
             tune = ["classifier"] if tune else []
         parsed = {
-            "ngrams": _ngrams(self.ngrams),
+            "ngrams": ngram_ranges(self.ngrams),
             "stop_words": read_stop_words(self.stop_words),
-            "features": _numbers("features", self.features, Count),
-            "thresholds": _numbers("thresholds", self.thresholds, float),
-            "train_sizes": _numbers("train-sizes", self.train_sizes, Count),
-            "tune": tuple(_items(tune)),
+            "features": numbers_of("features", self.features, Count),
+            "thresholds": numbers_of("thresholds", self.thresholds, float),
+            "train_sizes": numbers_of("train-sizes", self.train_sizes, Count),
+            "tune": tuple(items_of(tune)),
             "scheme_settings": self.scheme_settings or {},
-            "studies": _table("studies", self.studies),
-            "grid": {key: _grid(key, one) for key, one in _table("grid", self.grid).items()},
-            "predictions": _table("predictions", self.predictions),
-            "label_map": _table("label-map", self.label_map),
-            **{name: _axis(name, getattr(self, name)) for name in AXES},
+            "studies": table_of("studies", self.studies),
+            "grid": {
+                key: grid_values(key, one) for key, one in table_of("grid", self.grid).items()
+            },
+            "predictions": table_of("predictions", self.predictions),
+            "label_map": table_of("label-map", self.label_map),
+            **{name: axis_values(name, getattr(self, name), kind) for name, kind in AXES.items()},
         }
         for name, value in parsed.items():
             object.__setattr__(self, name, value)
@@ -217,7 +229,7 @@ class Experiment:
         if not isinstance(settings, Mapping) or "studies" in settings:
             raise InputError(f"studies.{name} must be a table of settings.")
         settings = dict(settings)
-        corpora = _items(settings.pop("corpora", None))
+        corpora = items_of(settings.pop("corpora", None))
         unlisted = {key: COMPARE_DEFAULTS[key] for key in _NOT_FOR_STUDIES}
         with naming(f"In the study {name!r}"):
             return replace(self, **unlisted).updated(settings), corpora
@@ -255,77 +267,3 @@ def settings_of(command: Command) -> dict[str, Setting]:
 
 COMPARE_DEFAULTS = {name: one.default for name, one in settings_of("compare").items()}
 TRAIN_SETTINGS = settings_of("train")
-
-
-def underscored(table: Mapping[str, Any]) -> dict[str, Any]:
-    return {key.replace("-", "_"): value for key, value in table.items()}
-
-
-def read_stop_words(value: Any) -> tuple[str, ...]:
-    """From words, or the path of a file of them."""
-    if isinstance(value, str | Path):
-        from tclf.corpus.decoding import read_text
-
-        value = read_text(Path(value)).split()
-    return tuple(sorted(set(() if value is None else value)))
-
-
-def _items(value: Any) -> list[Any]:
-    if value is None:
-        return []
-    if isinstance(value, str):
-        return [item.strip() for item in value.split(",") if item.strip()]
-    return list(value) if isinstance(value, Iterable) else [value]
-
-
-def _numbers(name: str, value: Any, annotation: Any) -> tuple[Any, ...]:
-    """None stands for "all"."""
-    numbers = [None if item in (None, "all") else parse_value(str(item)) for item in _items(value)]
-    for number in numbers:
-        if number is not None:
-            check_value(f"each of {name}", number, annotation)
-    return tuple(dict.fromkeys(numbers))
-
-
-def _axis(name: str, value: Any) -> Any:
-    values = _items(value)
-    if name == "min_df":
-        values = [parse_value(str(item)) for item in values] or [1]
-    for item in values:
-        check_value(name.replace("_", "-"), item, AXES[name])
-    values = list(dict.fromkeys(values))
-    return tuple(values) if len(values) > 1 else next(iter(values), None)
-
-
-def _ngrams(value: Any) -> Any:
-    """A pair of numbers is one range. Several ranges are kept as text, such as "1" and "1-2"."""
-    items = _items(value)
-    if not items:
-        return None
-    if len(items) == 2 and not any(isinstance(item, str | list | tuple) for item in items):
-        return parse_ngrams(items)
-    ranges = list(dict.fromkeys(filter(None, map(parse_ngrams, items))))
-    if len(ranges) == 1:
-        return ranges[0]
-    return tuple(str(low) if low == high else f"{low}-{high}" for low, high in ranges)
-
-
-def _table(name: str, value: Any) -> dict[Any, Any]:
-    """From a mapping, or from `key=value` strings."""
-    if isinstance(value, Mapping):
-        return dict(value)
-    table = {}
-    for pair in [value] if isinstance(value, str) else _items(value):
-        key, equals, text = str(pair).partition("=")
-        if not equals:
-            raise InputError(f"Write {name} as KEY=VALUE, not {pair!r}.")
-        table[key.strip()] = text.strip()
-    return table
-
-
-def _grid(parameter: str, value: Any) -> tuple[Any, ...]:
-    values = [parse_value(item) if isinstance(item, str) else item for item in _items(value)]
-    if not values:
-        raise InputError(f"Give the grid at least one value of {parameter}.")
-    are_numbers = all(isinstance(item, int | float) for item in values)
-    return tuple(sorted(set(values)) if are_numbers else values)

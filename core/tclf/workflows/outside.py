@@ -45,10 +45,8 @@ def _held_out(path: Any, name: str, dataset: Dataset) -> HeldOut:
     with naming(f"Predictions need the columns split, row and {ANSWER_COLUMN}"):
         table = read(path, text="row", label=ANSWER_COLUMN, label_separator=separator, keep=["all"])
     answers = table.labels_under(trials.truth.names)
-    if (
-        len(answers.names) > len(trials.truth.names)
-        and not answers.sizes[: len(trials.truth.names)].any()
-    ):
+    classes = len(trials.truth.names)
+    if len(answers.names) > classes and not answers.sizes[:classes].any():
         raise InputError(f"{path} predicts none of the classes of {name}. Give their names.")
     places = _places(table, name, path, dataset)
     rows = dataset.tested.rows[dataset.tested_positions(trials.rows)]
@@ -58,14 +56,15 @@ def _held_out(path: Any, name: str, dataset: Dataset) -> HeldOut:
         places |= dict.fromkeys(blanks, len(answers))
         nothing = Labels.of([[]]).renumbered(answers.names)
         answers = Labels.joined([answers, nothing])
-    for split, row in sorted(set(wanted) ^ places.keys())[:1]:
+    if unmatched := set(wanted) ^ places.keys():
+        split, row = min(unmatched)
         fault = "has a prediction for" if (split, row) in places else "lacks"
         raise InputError(
             f"{path} {fault} row {row} in split {split} of {name}, so it was not made on these "
             "folds. Export them again with the same data and options."
         )
     predicted = answers.take(np.array([places[place] for place in wanted]))
-    if predicted.sizes[len(trials.truth.names) :].any():
+    if predicted.sizes[classes:].any():
         strange = np.flatnonzero(predicted.sizes).max()
         raise InputError(f"{path} predicts {predicted.names[strange]!r}, not a class of {name}.")
     return HeldOut(predicted=predicted.renumbered(trials.truth.names))

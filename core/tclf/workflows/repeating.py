@@ -14,7 +14,8 @@ COPIED_PLUGINS = "rerun-plugins"
 def require_plugin_files(earlier: Mapping[str, Any], given: Sequence[Path], path: Path) -> None:
     """A results file may come from anyone, so the code that it names runs only on request."""
     used = [name for name, version in earlier["versions"].items() if not version]
-    for name in {Path(file).name for file in used} - {file.name for file in given}:
+    if missing := {Path(file).name for file in used} - {file.name for file in given}:
+        name = min(missing)
         copies = sorted((path.parent / COPIED_PLUGINS).rglob(name))
         raise InputError(
             f"That run used the plugin file {name}, and a results file never loads code. If you "
