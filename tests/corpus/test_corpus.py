@@ -9,7 +9,7 @@ import pytest
 
 from tclf import Corpus, InputError, read
 from tclf.corpus import texts as texts_module
-from tclf.corpus.decoding import read_text
+from tclf.corpus.stream import read_text
 from tclf.corpus.texts import Texts
 
 CONTAINERS = [

@@ -93,7 +93,7 @@ def as_lines(registry: Registry, width: int) -> Iterator[str]:
         yield ""
     formats = sorted({*registry.entries["readers"], *(entry.name for entry in readers())})
     yield f"Readers ({len(formats)})"
-    yield from wrap(f"Beside tables, JSON and folders: {', '.join(formats)}", width)
+    yield from wrap(", ".join(formats), width)
 
 
 def own_parameters(kind: Kind, item: dict[str, Any]) -> str:

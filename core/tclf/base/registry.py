@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cache, partial
+from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -24,6 +25,8 @@ GROUPS = ("all", "supervised", "unsupervised")
 DISTRIBUTION = "tclf-text"
 COMPONENTS, READERS = "tclf", "tclf.readers"
 """The groups of entry points. Readers have their own, so that reading loads nothing else."""
+_GENERAL_READERS = "tclf.corpus.formats.general"
+"""Named here and not by an entry point, since it must be registered first."""
 
 log = logging.getLogger("tclf")
 _loading: "ContextVar[Registry | None]" = ContextVar("loading", default=None)
@@ -126,7 +129,7 @@ def with_files(files: Iterable[Path | str] | None) -> Registry:
 
 
 def readers(files: Sequence[Path | str] = ()) -> list[Entry]:
-    """The readers of file formats: those in `files` first, and the bundled ones last."""
+    """The readers of file formats: those in `files` first, and the general ones last."""
     registry = Registry(files, group=READERS) if files else _installed_readers()
     return list(reversed(registry.entries["readers"].values()))
 
@@ -144,7 +147,11 @@ def _installed_plugins(group: str) -> list[tuple[Provider, Callable[[], Any]]]:
         if id(point.dist) not in identities:
             identities[id(point.dist)] = point.dist.name, point.dist.version
         found.append((Provider(*identities[id(point.dist)], point.value), point.load))
-    return sorted(found, key=lambda pair: (pair[0].name != DISTRIBUTION, pair[0].name))
+    found.sort(key=lambda pair: (pair[0].name != DISTRIBUTION, pair[0].name))
+    if group == READERS:
+        general = Provider(DISTRIBUTION, "", _GENERAL_READERS)
+        found.insert(0, (general, partial(import_module, _GENERAL_READERS)))
+    return found
 
 
 def _call_hooks(plugin: Any) -> list[tuple[str, str, Any]]:

@@ -4,6 +4,7 @@ import gc
 import os
 import shlex
 import sys
+from itertools import zip_longest
 from typing import Annotated, Any
 
 import typer
@@ -118,8 +119,10 @@ def _example(question: Question) -> str:
     answered = f"{question.source.rstrip('/')}/{question.inside}"
     inside = {question.source: answered} if question.inside else {}
     command = [inside.get(word, word) for word in sys.argv[1:]]
-    for option, value in zip(question.options[::2], question.options[1::2], strict=True):
-        if option in command[:-1]:
+    for option, value in zip_longest(question.options[::2], question.options[1::2]):
+        if value is None:
+            command.append(option)
+        elif option in command[:-1]:
             command[command.index(option) + 1] = value
         else:
             command += [option, value]

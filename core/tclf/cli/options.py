@@ -23,6 +23,10 @@ LabelSeparator = Annotated[
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="Overrides the detected encoding.")]
 Delimiter = Annotated[str | None, Option(metavar="CHAR", help="Overrides the detected delimiter.")]
+Header = Annotated[
+    bool | None,
+    Option("--header/--no-header", help="Whether a table has a header.", show_default=False),
+]
 Format = Annotated[
     Literal["table", "json", "csv", "markdown", "latex"],
     Option("--format", help="How to print the results."),

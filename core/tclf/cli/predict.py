@@ -56,6 +56,7 @@ def predict(
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     delimiter: options.Delimiter = None,
+    header: options.Header = None,
     jobs: options.Jobs = None,
     format: Annotated[
         Literal["table", "json", "jsonl", "csv", "markdown", "latex"] | None,
@@ -87,6 +88,7 @@ def predict(
         sheet=sheet,
         encoding=encoding,
         delimiter=delimiter,
+        header=header,
         hint=trained.columns.get("text"),
         plugins=plugins,
     )

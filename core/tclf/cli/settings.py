@@ -21,6 +21,7 @@ _READING = {
     "sheet": options.Sheet,
     "encoding": options.Encoding,
     "delimiter": options.Delimiter,
+    "header": options.Header,
 }
 _TYPED_OTHERWISE = {
     "stop_words": Path,

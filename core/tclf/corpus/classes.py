@@ -58,6 +58,9 @@ class LabelCollector:
         self._rows.append(rows[rows >= 0])
         return rows >= 0
 
+    def __contains__(self, cell: Any) -> bool:
+        return cell in self._numbers
+
     def finish(self) -> tuple[Labels, list[str]]:
         """The labels of the rows that had any, and notes on what was made of them."""
         rows = np.concatenate([np.zeros(0, np.int32), *self._rows])

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, product
+from itertools import chain, pairwise, product
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,16 @@ from tclf.base.errors import InputError, Question
 from tclf.base.labels import Labels
 from tclf.corpus import names
 from tclf.corpus.classes import LabelCollector, class_key
-from tclf.corpus.columns import ColumnChooser
+from tclf.corpus.columns import check_header, label_columns, named_columns, text_columns
 from tclf.corpus.corpus import Corpus
-from tclf.corpus.table import Batch, DataTable, Request, cell_texts, cell_values, is_arrow_text
+from tclf.corpus.table import Columns, DataTable, Request, cell_texts, cell_values, is_arrow_text
 from tclf.corpus.texts import TextChunk, Texts
 
 _UNLABELLED = "Rows with no label are left out"
+_SUM, _TOTAL_WORD = r"[-+]?\d[\d.,]*", r"((grand )?totals?|sum|summe|gesamt|合计|合計):?"
+_TOTAL = re.compile(rf"(?i){_SUM}|({_SUM}\s+)?{_TOTAL_WORD}(\s+{_SUM})?")
+"""The text and label of a row of totals, with a space between them."""
+_FOOTER_ROWS = 100
 _SHARE = re.compile(r"-?[01]([.,]\d+)?|-?\d+\.\d{6,}")
 _MEANINGS = dict.fromkeys(["1", "true", "yes", "x"], True) | dict.fromkeys(
     ["0", "false", "no", ""], False
@@ -65,18 +69,23 @@ class CorpusBuilder:
             raise InputError("it has no rows.")
         text, label, kept = self._columns(table)
         label_names = [table.names[at] for at in label]
-        for batch in table.read(text + label + list(kept.values())):
+        batches = table.read(text + label + list(kept.values()))
+        for batch, following in pairwise(chain(batches, [None])):
+            assert batch is not None
             chunk, rest = joined(batch[: len(text)]), batch[len(text) :]
             cells = _label_cells(label_names, rest[: len(label)])
             heading = "\n".join(table.names[at] for at in text)
-            if headers := _repeated_headers(chunk, heading, cells, label_names[0]):
-                cells = _blanked(cell_values(cells), headers)
-                chunk = TextChunk.of(_blanked(chunk.strings(), headers))
+            headers = _repeated_headers(chunk, heading, cells, label_names[0])
+            totals = self._total_row(chunk, cells) if following is None else set()
+            if skipped := headers | totals:
+                cells = _blanked(cell_values(cells), skipped)
+                chunk = TextChunk.of(_blanked(chunk.strings(), skipped))
             labelled, empty = self._labels.add(cells), np.diff(chunk.offsets) == 0
             self._labelled.append(labelled)
             self._tally[_UNLABELLED] += (~labelled & ~empty).sum()
-            self._tally["Empty rows are skipped"] += (~labelled & empty).sum() - len(headers)
+            self._tally["Empty rows are skipped"] += (~labelled & empty).sum() - len(skipped)
             self._tally["Rows that repeat the header are skipped"] += len(headers)
+            self._tally["Rows of totals are skipped"] += len(totals)
             self._tally["Empty texts are kept"] += (labelled & empty).sum()
             for name, column in zip(kept, rest[len(label) :], strict=True):
                 self._kept.setdefault(name, []).extend(cell_texts(column))
@@ -84,17 +93,31 @@ class CorpusBuilder:
         table.sample = ()
         self._tables.append(table)
 
+    def _total_row(self, chunk: TextChunk, column: Any) -> set[int]:
+        """A table's last labelled row, if it sums the others up and would be a class alone."""
+        ending = cell_texts(column[-_FOOTER_ROWS:])
+        labelled = [back for back in range(-len(ending), 0) if ending[back].strip()]
+        if not labelled:
+            return set()
+        last, label = len(column) + labelled[-1], ending[labelled[-1]]
+        [text] = chunk.span(last, last + 1).strings()
+        if not _TOTAL.fullmatch(f"{text} {label}".strip()):
+            return set()
+        cells = cell_values(column)
+        is_new = isinstance(cells[last], str | int | float) and cells[last] not in self._labels
+        return {last} if is_new and cells.count(cells[last]) == 1 else set()
+
     def _columns(self, table: DataTable) -> tuple[list[int], list[int], dict[str, int]]:
-        chooser = ColumnChooser(table, self.request)
-        text = chooser.text()
-        label = chooser.label(text)
+        check_header(table, self.request)
+        text = text_columns(table, self.request)
+        label = label_columns(table, self.request, text)
         chosen: dict[str, Any] = {"text": table.spelled(text)}
         chosen["label"] = ",".join(table.spelled(label))
         others = [at for at in range(len(table.names)) if at not in text + label]
         if self._tables:
             if names.key(str(chosen)) != names.key(str(self._chosen)):
                 first = ", ".join([*self._chosen["text"], self._chosen["label"]])
-                raise chooser.ask(f"it lacks the first file's columns, {first}. It has:")
+                raise table.question(f"it lacks the first file's columns, {first}. It has:")
             keep = list(self._kept)
         else:
             self._chosen, keep = chosen, list(self.request.keep)
@@ -103,7 +126,11 @@ class CorpusBuilder:
             )
         if keep == ["all"] and "all" not in table.names:
             return text, label, {table.spelled([at])[0]: at for at in others}
-        return text, label, {name: chooser.find([name], "it")[0] for name in keep}
+        return (
+            text,
+            label,
+            {name: named_columns(table, self.request, [name], "it")[0] for name in keep},
+        )
 
     def _settle_empty_lists(self, labels: Labels, labelled: Array) -> Labels:
         """An empty list means "none of these" where rows can have several, else "not known"."""
@@ -149,7 +176,7 @@ def _compound(classes: tuple[str, ...]) -> tuple[str, str] | None:
     return None
 
 
-def joined(batch: Batch) -> TextChunk:
+def joined(batch: Columns) -> TextChunk:
     """One text for each row, with a line for each of these columns."""
     if len(batch) > 1:
         rows = zip(*map(cell_texts, batch), strict=True)
@@ -157,7 +184,7 @@ def joined(batch: Batch) -> TextChunk:
     return TextChunk.of(batch[0] if is_arrow_text(batch[0]) else cell_texts(batch[0]))
 
 
-def _label_cells(headings: list[str], columns: Batch) -> Any:
+def _label_cells(headings: list[str], columns: Columns) -> Any:
     """From one column, from several of one name, or from a column of 0 and 1 for each class."""
     if len(columns) == 1:
         return columns[0] if is_arrow_text(columns[0]) else cell_values(columns[0])

@@ -1,31 +1,19 @@
-"""Where the rows of a sheet or a delimited file start, and what its columns are called."""
+"""Which rows of a sheet or a delimited file name its columns."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from tclf.corpus import names
-from tclf.corpus.samples import is_figure
-from tclf.corpus.table import Request
+from tclf.corpus import names, samples
+from tclf.corpus.table import Cells, Request, column_sample
 
+CERTAIN = 2
+"""This many signs make a row the header. With none it is data, and in between tclf asks."""
 _TITLE_ROWS = 30
 _NAME_WORDS, _NAME_BYTES = 4, 50
-_MARKUP = re.compile(r"(class|meta|ignore|weight|\w+=\w+|[-: ])*")
-"""Under their names, Orange puts the columns' roles, and Markdown a rule."""
-Cells = Sequence[str]
-
-
-class Header(NamedTuple):
-    cells: list[str]
-    """As the file spells them; numbers if it has no header."""
-    start: int
-    """The position of the first row of data."""
-    notes: list[str]
-
-    @property
-    def names(self) -> list[str]:
-        return [" ".join(cell.split()) or str(at + 1) for at, cell in enumerate(self.cells)]
+_RARE = 0.1
+_MARKUP = re.compile(r"(class|meta|ignore|weight|\w+=\w+|string|discrete|[dc]\b|---|[-: ])*")
+"""Under their names, Orange puts the columns' types and roles, and Markdown a rule."""
 
 
 def usual_width(rows: Sequence[Cells]) -> int:
@@ -33,92 +21,102 @@ def usual_width(rows: Sequence[Cells]) -> int:
     return max(widths, key=lambda width: (widths[width], width), default=1)
 
 
-def heads_one_column(cell: str, request: Request) -> bool:
-    """Any word may be a text to predict, so there only the model or an option makes a header."""
-    if request.labelled:
-        return names.is_among(cell, request.known)
-    return names.key(cell) in (request.asked or {"text"})
-
-
-def find_header(rows: Sequence[Cells], request: Request) -> Header:
-    filled = [at for at, row in enumerate(rows) if "".join(row).strip()]
+def header_rows(rows: Sequence[Cells], request: Request) -> range:
+    """What is above them is a title, and the data starts where they stop. They may be none."""
     # A title fills one cell, at the left. A header over an index column starts further right.
-    wide = [at for at in filled if "".join(rows[at][1:]).strip()] or filled
-    top = _header_row(rows, wide[:_TITLE_ROWS], request)
-    if top is None:
-        cells = [str(number + 1) for number in range(usual_width(rows))]
-        top = start = wide[0] if request.labelled and wide else 0
-    else:
-        cells, start = list(rows[top]), top + 1
-        while start < len(rows) and _continues(cells, rows[start], rows[start + 1 :]):
-            pairs = zip(cells, [*rows[start], *cells], strict=False)
-            cells, start = [upper if upper.strip() else lower for upper, lower in pairs], start + 1
-    skipped = {
-        "Rows above the table are skipped as a title": sum(at < top for at in filled),
-        "Further header rows are skipped": max(start - top - 1, 0),
-    }
-    return Header(cells, start, [f"{what}: {count}." for what, count in skipped.items() if count])
+    wide = [at for at, row in enumerate(rows) if "".join(row[1:]).strip()]
+    top = _header_row(rows, wide, request) if wide else _above_one_column(rows, request)
+    if top is None or request.header is False:
+        start = wide[0] if wide and request.labelled else 0
+        return range(start, start)
+    further = [at for at in range(top + 1, len(rows))[:2] if _continues(rows[top], rows[at])]
+    return range(top, max(further, default=top) + 1)
 
 
-def _header_row(rows: Sequence[Cells], candidates: list[int], request: Request) -> int | None:
-    """The row of known names above the data, or else a first row that is unlike data."""
+def header_cells(rows: Sequence[Cells], header: range) -> list[str]:
+    """As the file spells them, or numbers if it has no header."""
+    if not header:
+        return [str(number + 1) for number in range(usual_width(rows))]
+    lower = rows[header[-1]]
+    return [cell or "".join(lower[at : at + 1]) for at, cell in enumerate(rows[header.start])]
+
+
+def header_notes(rows: Sequence[Cells], header: range) -> list[str]:
+    titles = [row for row in rows[: header.start] if "".join(row).strip()]
+    notes = [f"Rows above the table are skipped as a title: {len(titles)}."] if titles else []
+    return notes + ([f"Further header rows are skipped: {len(header) - 1}."] if header[1:] else [])
+
+
+def header_signs(row: Cells, below: Sequence[Cells], request: Request) -> int:
+    """One for each usual name, one for being short, and one for being unlike a column below."""
+    cells = {at: cell.strip() for at, cell in enumerate(row) if cell.strip()}
+    numbered = list(cells.values()) == list(map(str, range(len(cells))))
+    if request.header or numbered or request.asked & set(map(names.key, row)):
+        return CERTAIN
+    signs = sum(map(names.is_heading, cells.values()))
+    signs += all(map(_is_short, cells.values())) or all(c.endswith("?") for c in cells.values())
+    if signs < CERTAIN:
+        signs += max(_unlikeness(cell, column_sample(below, at)) for at, cell in cells.items())
+    return signs
+
+
+def _header_row(rows: Sequence[Cells], wide: list[int], request: Request) -> int | None:
+    """The first row that names a column, or else the first under the title, unless it is data."""
     width, first = usual_width(rows), None
-    if all(len(rows[at]) == 1 for at in candidates):
-        return next((at for at in candidates[:1] if heads_one_column(rows[at][0], request)), None)
-    for at in candidates:
-        row, below = rows[at], rows[at + 1 :]
-        known = {place for place, cell in enumerate(row) if names.is_among(cell, request.known)}
-        if len(known) > 1 or list(row) == list(map(str, range(width))):
+    for at in wide[:_TITLE_ROWS]:
+        row, below = rows[at], [other for other in rows[at + 1 :] if other != rows[at]]
+        named = {place for place, cell in enumerate(row) if names.is_among(cell, request.known)}
+        if len(named) >= CERTAIN:
             return at
-        recurring = _recurring(row, below)
-        if known - recurring and (_are_names(row) or request.asked & set(map(names.key, row))):
+        recurring = {place for place, cell in enumerate(row) if _recurs(cell, below, place)}
+        if named - recurring and header_signs(row, below, request) >= CERTAIN:
             return at
-        if recurring:
+        if recurring:  # As a label does, and a name does not.
             break
         if len(row) == width and (first is None or not any(rows[at - 1])):
             first = at
     if first is None:
-        return None
-    # Where columns are called by number, a doubtful row is answered rather than lost.
-    numbers = "".join(names.listed(request.text or request.trained_text))
-    doubted = numbers.isdigit() and not request.labelled
-    sure = _above_figures(rows[first], rows[first + 1 :])
-    return first if sure or (_are_names(rows[first]) and not doubted) else None
+        return wide[0] if request.header else None
+    return first if header_signs(rows[first], rows[first + 1 :], request) else None
 
 
-def _continues(header: Cells, row: Cells, below: Sequence[Cells]) -> bool:
-    """Whether a row under the header gives types, or names what the header left nameless."""
-    nameless = {at for at, name in enumerate(header) if not name.strip()}
-    types = "string" in row or (any(row) and all(map(_MARKUP.fullmatch, row)))
-    known = {at for at, cell in enumerate(row) if names.is_among(cell, names.USUAL)}
-    naming = nameless & (known | _above_figures(row, below))
-    return bool(types or naming) and not _recurring(row, below)
+def _above_one_column(rows: Sequence[Cells], request: Request) -> int | None:
+    """Any word may be a text to predict, so there only the model or an option makes a header."""
+    known = request.known if request.labelled else request.asked or {"text"}
+    cells = ["".join(row).strip() for row in rows[:_TITLE_ROWS]]
+    for at, cell in enumerate(cells):
+        under_a_title = at == 0 or cells[at - 1][:1] in ("", "#")
+        if under_a_title and names.key(cell) in known:
+            return at
+    return 0 if request.header and rows else None
 
 
-def _are_names(row: Cells) -> bool:
-    """A few words each, or a survey's questions."""
-    short = all(
-        len(cell.split()) <= _NAME_WORDS and len(cell.encode()) <= _NAME_BYTES for cell in row
-    )
-    data = any(is_figure(cell) or cell.endswith((".", "!", "。")) for cell in row)
-    return (short and not data) or all(cell.endswith("?") for cell in row)
+def _continues(header: Cells, row: Cells) -> bool:
+    """Whether a row under the header is markup, or names what the header left nameless."""
+    if all(map(_MARKUP.fullmatch, row)):
+        return not set(map(str.strip, row)) <= {"", "c", "d"}
+    pairs = zip(header, row, strict=False)
+    return any(not name and names.key(cell) in ("text", "label", "class") for name, cell in pairs)
 
 
-def _above_figures(row: Cells, below: Sequence[Cells]) -> set[int]:
-    """The columns in which this row has a word, and those below have only figures."""
-    words = [at for at, cell in enumerate(row) if cell.strip() and not is_figure(cell.strip())]
-    return {at for at in words if (values := _values(below, at)) and all(map(is_figure, values))}
+def _recurs(cell: str, below: Sequence[Cells], at: int) -> bool:
+    return cell.strip().casefold() in map(str.casefold, column_sample(below, at))
 
 
-def _recurring(row: Cells, below: Sequence[Cells]) -> set[int]:
-    """The columns in which this row's value comes again, as a label does and a name does not."""
-    others = [other for other in below if other != row]
-    return {
-        at
-        for at, cell in enumerate(row)
-        if cell.strip() and cell.strip().casefold() in map(str.casefold, _values(others, at))
-    }
+def _unlikeness(cell: str, values: list[str]) -> int:
+    """A word above figures is certain. Above labels, a cell of another form is one sign."""
+    if not values or samples.is_figure(cell) or samples.are_prose(values):
+        return 0
+    if all(map(samples.is_figure, values)):
+        return CERTAIN
+    alike = [value for value in values if _form(value) == _form(cell)]
+    return int(len(alike) < _RARE * len(values))
 
 
-def _values(rows: Sequence[Cells], at: int) -> list[str]:
-    return [value for row in rows if at < len(row) and (value := row[at].strip())]
+def _form(cell: str) -> tuple[bool, ...]:
+    return cell[0].isupper(), cell[-1].isdigit(), cell.count(" ") >= _NAME_WORDS
+
+
+def _is_short(cell: str) -> bool:
+    short = len(cell.split()) <= _NAME_WORDS and len(cell.encode()) <= _NAME_BYTES
+    return short and not samples.is_figure(cell) and not cell.endswith((".", "!", "。"))

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tclf.base.errors import InputError
-from tclf.corpus.decoding import read_text
 from tclf.corpus.opening import open_table
+from tclf.corpus.stream import read_text
 from tclf.corpus.table import DataTable, Request
 
 _HOST = "https://raw.githubusercontent.com"

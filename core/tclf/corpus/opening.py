@@ -20,7 +20,7 @@ from tclf.base import registry
 from tclf.base.errors import InputError, Question, describe, naming
 from tclf.corpus import limits
 from tclf.corpus.decoding import Decoder
-from tclf.corpus.formats import delimited, folders, parquet, sheets
+from tclf.corpus.formats import folders, sheets
 from tclf.corpus.formats.folders import Folder, Member
 from tclf.corpus.source import DataSource
 from tclf.corpus.table import DataTable, Request
@@ -42,14 +42,14 @@ _DEEPEST_NESTING = 3
 def open_table(path: str | Path, request: Request) -> Iterator[DataTable]:
     """The table at a path, or on standard input for "-". Errors inside name the source."""
     try:
-        with naming(shown(path)), ExitStack() as stack:
+        with naming(source_name(path)), ExitStack() as stack:
             decoder = Decoder(request.encoding)
-            table = _Opener(request, decoder, stack).path(path)
-            if not re.search("Parquet|workbook", table.format):
+            table = _of_path(path, request, decoder, stack)
+            if table.is_text:
                 table.details = {"encoding": decoder.encoding or "utf-8"} | table.details
             yield table
             table.notes += decoder.notes()
-            if decoder.encoding and "encoding" in table.details:  # It may be known only now.
+            if decoder.encoding and table.is_text:  # It may be known only now.
                 table.details["encoding"] = decoder.encoding
     except Question as question:
         question.source = str(path)
@@ -57,90 +57,53 @@ def open_table(path: str | Path, request: Request) -> Iterator[DataTable]:
             question.found["encoding"] = decoder.encoding
         raise
     except _DAMAGE as error:
-        raise InputError(f"{shown(path)}: it is damaged or cut short ({error}).") from None
+        raise InputError(f"{source_name(path)}: it is damaged or cut short ({error}).") from None
     except OSError as error:
-        raise InputError(f"{error.filename or shown(path)}: {error.strerror or error}.") from None
+        raise InputError(
+            f"{error.filename or source_name(path)}: {error.strerror or error}."
+        ) from None
 
 
-def shown(path: str | Path) -> str:
+def source_name(path: str | Path) -> str:
     return "standard input" if path == "-" else str(path)
 
 
-class _Opener:
-    def __init__(self, request: Request, decoder: Decoder, stack: ExitStack, depth: int = 0):
-        self.request, self.decoder, self.stack, self.depth = request, decoder, stack, depth
-
-    def path(self, given: str | Path) -> DataTable:
-        if given == "-":
-            return self.file(sys.stdin.buffer, "")
-        path = Path(given)
-        if path.is_dir():
-            return self.members(list(_walk(path, (), {path.resolve()})))
-        for parent in path.parents if not path.exists() else ():
-            inside = path.relative_to(parent).parts
-            if parent.is_file():
-                return self.file(self.stack.enter_context(parent.open("rb")), parent.name, inside)
-            if parent == path.parent and parent.is_dir() and folders.SPLIT.fullmatch(path.name):
-                return self.members(_within(list(_walk(parent, (), {parent.resolve()})), inside))
-        return self.file(self.stack.enter_context(path.open("rb")), path.name)
-
-    def file(
-        self, file: Any, name: str, inside: tuple[str, ...] = (), packed: int = 0
-    ) -> DataTable:
-        """`inside` is a path within an archive, and `packed` the size before any unpacking."""
-        self.depth += 1
-        if self.depth > _DEEPEST_NESTING + 1:
-            raise InputError(f"it is packed more than {_DEEPEST_NESTING} times. Unpack it first.")
-        source = DataSource(file, name, self.request, self.decoder, self.stack, packed)
-        for magic, unpack in _UNPACKERS.items():
-            if re.match(magic, source.start):
-                inner = self.stack.enter_context(unpack(source.binary()))
-                name = re.sub(r"(?i)\.(gz|bz2|xz)$", "", name)
-                return self.file(inner, name, inside, source.size or 0)
-        if (members := self.archived(source)) is not None:
-            return self.members(_within(members, inside), archived=True)
-        if inside:
-            raise InputError(f"{name} is not a folder or an archive.")
-        return _read(source)
-
-    def archived(self, source: DataSource) -> list[Member] | None:
-        files: list[tuple[str, int, Any]]
-        if _TAR.match(source.start):
-            tar = self.stack.enter_context(tarfile.open(fileobj=source.binary(), mode="r:"))  # noqa: SIM115
-            files = [(e.name, e.size, partial(tar.extractfile, e)) for e in tar if e.isfile()]
-        elif source.start.startswith(sheets.ZIP):
-            archive = self.stack.enter_context(zipfile.ZipFile(source.binary()))
-            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-            files = [(e.filename, e.file_size, partial(_extract, archive, e)) for e in entries]
-        else:
-            return None
-        limits.check_unpacking(source.size or 0, sum(size for _, size, _ in files))
-        if source.start.startswith(sheets.ZIP) and sheets.is_workbook(archive):
-            return None
-        return [
-            Member(PurePosixPath(name.replace("\\", "/")).parts, size, opener)
-            for name, size, opener in files
-        ]
-
-    def members(self, members: list[Member], archived: bool = False) -> DataTable:
-        folder = Folder(members, self.request, self.decoder, self.member)
-        if (only := folder.only_table(archived)) is None:
-            return folder.table()
-        table = self.stack.enter_context(self.member(only))
-        table.notes += folder.notes
-        return table
-
-    @contextmanager
-    def member(self, member: Member) -> Iterator[DataTable]:
-        with ExitStack() as stack:
-            opener = _Opener(self.request, self.decoder, stack, self.depth)
-            yield opener.file(stack.enter_context(member.open()), member.name)
+def _of_path(given: str | Path, request: Request, decoder: Decoder, stack: ExitStack) -> DataTable:
+    if given == "-":
+        return _of_file(DataSource(sys.stdin.buffer, "", request, decoder, stack))
+    path = Path(given)
+    if path.is_dir():
+        return Folder(list(_walk(path)), request, decoder, _of_file).table(stack)
+    if not path.exists() and path.parent.is_dir() and folders.SPLIT.fullmatch(path.name):
+        members = _within(list(_walk(path.parent)), (path.name,))
+        return Folder(members, request, decoder, _of_file).table(stack)
+    file = next((outer for outer in path.parents if outer.is_file()), path)
+    source = DataSource(stack.enter_context(file.open("rb")), file.name, request, decoder, stack)
+    return _of_file(source, path.relative_to(file).parts)
 
 
-def _read(source: DataSource) -> DataTable:
-    """Plugins know particular formats, so they come before the general ones."""
-    if table := parquet.read(source) or sheets.read(source):
-        return table
+def _of_file(source: DataSource, inside: tuple[str, ...] = (), depth: int = 0) -> DataTable:
+    """`inside` is a path within an archive, and `depth` counts the layers already unpacked."""
+    if depth > _DEEPEST_NESTING:
+        raise InputError(f"it is packed more than {_DEEPEST_NESTING} times. Unpack it first.")
+    request, decoder, stack = source.request, source.decoder, source.stack
+    for magic, unpack in _UNPACKERS.items():
+        if re.match(magic, source.start):
+            file = stack.enter_context(unpack(source.binary()))
+            name = re.sub(r"(?i)\.(gz|bz2|xz)$", "", source.name)
+            inner = DataSource(file, name, request, decoder, stack, source.size or 0)
+            return _of_file(inner, inside, depth + 1)
+    if (members := _archived(source)) is not None:
+        deeper = partial(_of_file, depth=depth + 1)
+        return Folder(_within(members, inside), request, decoder, deeper).table(
+            stack, archived=True
+        )
+    if inside:
+        raise InputError(f"{source.name} is not a folder or an archive.")
+    return _first_readers_table(source)
+
+
+def _first_readers_table(source: DataSource) -> DataTable:
     for entry in registry.readers(source.request.plugins):
         try:
             table = entry.prototype(source)
@@ -152,7 +115,28 @@ def _read(source: DataSource) -> DataTable:
             return table
         if table is not None:
             raise InputError(f"the reader {entry.name!r} must return source.table(...) or None.")
-    return source.json.table() if source.json else delimited.read(source)
+    raise InputError("no reader takes it.")
+
+
+def _archived(source: DataSource) -> list[Member] | None:
+    """Its files, if it is an archive."""
+    is_workbook = False
+    if _TAR.match(source.start):
+        tar = source.stack.enter_context(tarfile.open(fileobj=source.binary(), mode="r:"))  # noqa: SIM115
+        members = [_member(e.name, e.size, partial(tar.extractfile, e)) for e in tar if e.isfile()]
+    elif source.start.startswith(sheets.ZIP):
+        archive = source.stack.enter_context(zipfile.ZipFile(source.binary()))
+        entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+        members = [_member(e.filename, e.file_size, partial(_extract, archive, e)) for e in entries]
+        is_workbook = sheets.is_workbook(archive)
+    else:
+        return None
+    limits.check_unpacking(source.size or 0, sum(member.size for member in members))
+    return None if is_workbook else members
+
+
+def _member(name: str, size: int, open: Callable[[], Any]) -> Member:
+    return Member(PurePosixPath(name.replace("\\", "/")).parts, size, open)
 
 
 def _within(members: list[Member], inside: tuple[str, ...]) -> list[Member]:
@@ -176,13 +160,17 @@ def _extract(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
         raise InputError("it has a password or an unusual compression. Unpack it first.") from None
 
 
-def _walk(folder: Path, parts: tuple[str, ...], above: set[Path]) -> Iterator[Member]:
+def _walk(
+    folder: Path, parts: tuple[str, ...] = (), above: tuple[Path, ...] = ()
+) -> Iterator[Member]:
+    """`above` are the real folders on the way here, to which a link must not lead back."""
+    above = (*above, folder.resolve())
     with os.scandir(folder) as entries:
         for entry in entries:
             if folders.is_hidden(entry.name):
                 continue
-            if entry.is_dir() and (real := Path(entry).resolve()) not in above:
-                yield from _walk(Path(entry), (*parts, entry.name), above | {real})
+            if entry.is_dir() and Path(entry).resolve() not in above:
+                yield from _walk(Path(entry), (*parts, entry.name), above)
             elif entry.is_file():
                 opener = partial(io.FileIO, entry.path)
                 yield Member((*parts, entry.name), entry.stat().st_size, opener)

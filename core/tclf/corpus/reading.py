@@ -11,12 +11,12 @@ from typing import Any
 from tclf.base.errors import InputError, Question, naming
 from tclf.corpus import named
 from tclf.corpus.collecting import CorpusBuilder, joined
-from tclf.corpus.columns import ColumnChooser
+from tclf.corpus.columns import check_header, named_columns, text_columns
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.formats.dialect import DELIMITERS
 from tclf.corpus.names import listed
-from tclf.corpus.opening import open_table, shown
-from tclf.corpus.table import Batch, Column, DataTable, Request, cell_values
+from tclf.corpus.opening import open_table, source_name
+from tclf.corpus.table import Column, Columns, DataTable, Request, cell_values
 from tclf.corpus.texts import Texts
 
 log = logging.getLogger("tclf")
@@ -36,15 +36,16 @@ def read(
     sheet: str | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
+    header: bool | None = None,
     keep: str | Sequence[str] = (),
     like: Mapping[str, Any] | None = None,
     plugins: Sequence[str | Path] | None = None,
 ) -> Corpus:
     """Read labelled texts from a file or folder, "-" for standard input, or a corpus name.
 
-    The format, encoding, delimiter and columns are found unless given. Several `text` columns
-    are joined. The columns in `keep` come back as strings in `Corpus.columns`; "all" keeps
-    every other column. A list of sources with one layout is read as one corpus.
+    The format, encoding, delimiter, header and columns are found unless given. Several `text`
+    columns are joined. The columns in `keep` come back as strings in `Corpus.columns`; "all"
+    keeps every other column. A list of sources with one layout is read as one corpus.
     `like` is the `layout` of another corpus, whose columns are used if this has them.
     `plugins` are files with readers of your own.
     """
@@ -61,6 +62,7 @@ def read(
         sheet=sheet,
         encoding=encoding,
         delimiter=delimiter,
+        header=header,
         trained_text=listed(like.get("text")),
         trained_label=like.get("label"),
         plugins=plugins or (),
@@ -70,6 +72,8 @@ def read(
     options |= {"sheet": sheet, "encoding": encoding, "delimiter": delimiter}
     corpus.origin = {"source": sources if len(sources) > 1 else source}
     corpus.origin |= {key: value for key, value in options.items() if value}
+    if header is not None:
+        corpus.origin["header"] = header
     count = len(corpus.labels.names)
     classes = "1 class" if count == 1 else f"{count:,} classes"
     classes += ", multi-label," if corpus.labels.multilabel else ""
@@ -97,6 +101,7 @@ def stream_texts(
     sheet: str | None = None,
     encoding: str | None = None,
     delimiter: str | None = None,
+    header: bool | None = None,
     hint: str | Sequence[str] | None = None,
     plugins: Sequence[str | Path] | None = None,
 ) -> Iterator[tuple[Texts, list[Column]]]:
@@ -111,17 +116,18 @@ def stream_texts(
         sheet=sheet,
         encoding=encoding,
         delimiter=delimiter,
+        header=header,
         trained_text=listed(hint),
         labelled=False,
         plugins=plugins or (),
     )
     with _open(source, request) as table:
-        chooser = ColumnChooser(table, request)
-        texts = chooser.text() if table.sample or not table.whole else []
+        check_header(table, request)
+        texts = text_columns(table, request) if table.sample or not table.whole else []
         everything = request.keep == ["all"] and "all" not in table.names
         kept = list(range(len(table.names))) if everything else []
         if request.keep and table.names and not everything:
-            kept = chooser.find(request.keep, "--keep")
+            kept = named_columns(table, request, request.keep, "--keep")
         for batch, columns in _with_kept(table, texts, kept, everything) if texts else ():
             if len(batch[0]):
                 count += len(batch[0])
@@ -138,7 +144,7 @@ def stream_texts(
 
 def _with_kept(
     table: DataTable, texts: list[int], kept: list[int], everything: bool
-) -> Iterator[tuple[Batch, list[Column]]]:
+) -> Iterator[tuple[Columns, list[Column]]]:
     if everything and table.read_all:
         yield from table.read_all(texts)
         return
@@ -186,7 +192,7 @@ def _open(source: str, request: Request) -> AbstractContextManager[DataTable]:
 
 
 def _shown(source: str) -> str:
-    return "the sample" if source == str(_SAMPLE) else shown(source)
+    return "the sample" if source == str(_SAMPLE) else source_name(source)
 
 
 def _name(source: str) -> str:

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tclf.base.errors import Question
 from tclf.corpus import names
 from tclf.corpus.texts import CHUNK_BYTES, is_missing
 
 SAMPLE_ROWS = 2000
 _CELL_BYTES = 50
-Row = Sequence[Any]
-Batch = list[Any]
+_LISTED_COLUMNS, _LISTED_VALUES = 300, 3
+Cells = Sequence[Any]
+Columns = list[Any]
 """The wanted columns of some rows. Each is a list or an Arrow array."""
 
 
@@ -34,6 +37,7 @@ class Request:
     sheet: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
+    header: bool | None = None
     trained_text: Sequence[str] = ()
     """The text columns of the data that this should be like, such as a model's."""
     trained_label: str | None = None
@@ -41,13 +45,18 @@ class Request:
     plugins: Sequence[str | Path] = ()
 
     @property
+    def keeps_cells(self) -> bool:
+        """Whether cells are handed back, and so must stay exactly as they are."""
+        return bool(self.keep) and not self.labelled
+
+    @cached_property
     def asked(self) -> set[str]:
         """The names by which the user or the model calls for columns."""
         options = self.text, self.label, self.keep, self.trained_text, self.trained_label
         asked = {names.key(name) for option in options for name in names.listed(option)}
         return {name for name in asked if not name.isdigit()} - {"all"}
 
-    @property
+    @cached_property
     def known(self) -> set[str]:
         return self.asked | names.USUAL
 
@@ -57,9 +66,9 @@ class DataTable:
     format: str
     names: list[str]
     """A column with no name goes by its number."""
-    sample: Sequence[Row]
+    sample: Sequence[Cells]
     """The first rows, each as long as `names`."""
-    read: Callable[[list[int]], Iterator[Batch]]
+    read: Callable[[list[int]], Iterator[Columns]]
     """Gives the columns at these positions. May be called once."""
     whole: bool = False
     """Whether the sample is every row."""
@@ -68,27 +77,36 @@ class DataTable:
     label: str | None = None
     """The label column, if the format says which that is."""
     header: Sequence[str] = ()
-    """The names as the file spells them, if that differs."""
-    read_all: Callable[[list[int]], Iterator[tuple[Batch, list[Column]]]] | None = None
+    """The row that was taken for the names, as the file spells it."""
+    is_text: bool = True
+    """Whether the format has an encoding."""
+    read_all: Callable[[list[int]], Iterator[tuple[Columns, list[Column]]]] | None = None
     """`read` with the file's own columns beside it, where `names` has nested ones too."""
 
     @classmethod
-    def of_batches(
-        cls, format: str, names: list[str], batches: Iterator[tuple[list[Row], bool]], **more: Any
+    def of_rows(
+        cls,
+        format: str,
+        names: list[str],
+        rows: Iterable[Cells],
+        caught_up: Callable[[], bool] | None = None,
+        **more: Any,
     ) -> "DataTable":
-        """From what `row_batches` gives."""
+        batches = row_batches(rows, caught_up)
         first, whole = next(batches, ([], True))
 
-        def read(wanted: list[int]) -> Iterator[Batch]:
+        def read(wanted: list[int]) -> Iterator[Columns]:
             return (columns_at(rows, wanted) for rows, _ in chain([(first, whole)], batches))
 
         return cls(format, names, first, read, whole, **more)
 
-    @classmethod
-    def of_rows(
-        cls, format: str, names: list[str], rows: Iterable[Row], **more: Any
-    ) -> "DataTable":
-        return cls.of_batches(format, names, row_batches(rows), **more)
+    @property
+    def thinned(self) -> Sequence[Cells]:
+        """Enough of the sample to judge by, from all through it."""
+        return self.sample[:: len(self.sample) // SAMPLE_ROWS + 1]
+
+    def values(self, position: int) -> list[str]:
+        return column_sample(self.thinned, position)
 
     def positions(self, wanted: str | Sequence[str] | None) -> list[int]:
         """Of columns given by name, in any letter case, or by number from 1; none unless all are
@@ -105,6 +123,11 @@ class DataTable:
                 return []
             positions += found
         return positions
+
+    def missing(self, wanted: str | Sequence[str]) -> str:
+        """The first of these that is not a column."""
+        listed = names.listed(wanted)
+        return next((name for name in listed if not self.positions([name])), listed[0])
 
     def recalled(self, wanted: str | Sequence[str] | None) -> list[int]:
         """Another file's columns. A number there says nothing of a column that has a name here."""
@@ -127,10 +150,31 @@ class DataTable:
     def layout(self) -> dict[str, Any]:
         return {"format": self.format} | self.details | {"columns": self.names}
 
+    def question(self, problem: str, answer: Sequence[str] = ()) -> Question:
+        """Lists every column with its number and first values."""
+        every = range(len(self.names))
+        samples = [list(dict.fromkeys(self.values(at)))[:_LISTED_VALUES] for at in every]
+        lines = [problem]
+        for at, name in enumerate(self.names[:_LISTED_COLUMNS]):
+            values = [repr(value[:27] + "..." if value[30:] else value) for value in samples[at]]
+            heading = "" if name == str(at + 1) else f"{name[:60]}: "
+            lines.append(f"{at + 1:>3}  {heading}{', '.join(values) or '(empty)'}")
+        if more := len(self.names[_LISTED_COLUMNS:]):
+            lines.append(f"and {more:,} more")
+        question = Question("\n".join(lines), answer)
+        question.found = self.layout() | {"samples": samples}
+        return question
+
+
+def column_sample(rows: Sequence[Cells], position: int) -> list[str]:
+    """The cells of a column that are not blank, as text."""
+    cells = (row[position] for row in rows if position < len(row))
+    return list(filter(None, map(str.strip, map(cell_text, cells))))
+
 
 def row_batches(
-    rows: Iterable[Row], caught_up: Callable[[], bool] | None = None
-) -> Iterator[tuple[list[Row], bool]]:
+    rows: Iterable[Cells], caught_up: Callable[[], bool] | None = None
+) -> Iterator[tuple[list[Cells], bool]]:
     """Rows in batches of a few megabytes, each with whether it is known to be the last."""
     batch, size = [], 0
     for row in rows:
@@ -144,7 +188,7 @@ def row_batches(
         yield batch, True
 
 
-def columns_at(rows: Sequence[Row], wanted: list[int]) -> Batch:
+def columns_at(rows: Sequence[Cells], wanted: list[int]) -> Columns:
     return [[row[position] for row in rows] for position in wanted]
 
 

@@ -5,8 +5,9 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from io import BufferedRandom
 from itertools import accumulate, islice, pairwise, starmap
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,7 +77,10 @@ class Texts:
         self.nbytes = 0
         self._starts = [0]
         self._resident: list[TextChunk] = []
-        self._spool: _Spool | None = None
+        self._spool: BufferedRandom | None = None
+        """An unnamed temporary file. Mapping it would count as this process's memory."""
+        self._spool_starts: list[int] = []
+        self._lock = threading.Lock()
         for whole in chunks:
             large = len(whole.data) > limits.TEXT_BYTES
             if large and np.diff(whole.offsets).max() > limits.TEXT_BYTES:
@@ -85,8 +89,7 @@ class Texts:
                 self.nbytes += len(chunk.data)
                 self._starts.append(self._starts[-1] + len(chunk.offsets) - 1)
                 if spool and self.nbytes > RESIDENT_BYTES:
-                    self._spool = self._spool or _Spool()
-                    self._spool.append(chunk)
+                    self._write(chunk)
                 else:
                     self._resident.append(chunk)
 
@@ -137,40 +140,30 @@ class Texts:
                     found[place] = data[ends[row] : ends[row + 1]].tobytes().decode()
         return found
 
-    def _chunk(self, number: int) -> TextChunk:
-        if self._spool is None or number < len(self._resident):
-            return self._resident[number]
-        return self._spool.load(number - len(self._resident))
-
-
-class _Spool:
-    """Chunks in an unnamed temporary file. Mapping it would count as this process's memory."""
-
-    def __init__(self) -> None:
-        self._file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
-        self._places: list[tuple[int, int, int]] = []
-        self._lock = threading.Lock()
-        weakref.finalize(self, self._file.close)
-
-    def append(self, chunk: TextChunk) -> None:
-        self._places.append((self._file.tell(), len(chunk.data), len(chunk.offsets)))
+    def _write(self, chunk: TextChunk) -> None:
+        if self._spool is None:
+            self._spool = tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._spool.close)
+        self._spool_starts.append(self._spool.tell())
         try:
-            self._file.writelines(array.data for array in chunk)
-            self._file.flush()
+            self._spool.writelines([chunk.offsets.data, chunk.data.data])
+            self._spool.flush()
         except OSError as error:
             raise InputError(
                 f"Cannot keep the texts in {tempfile.gettempdir()}: {error.strerror}. "
                 "Set TMPDIR to a folder with room for them."
             ) from None
 
-    def load(self, number: int) -> TextChunk:
-        position, size, count = self._places[number]
-        chunk = TextChunk(np.empty(size, np.uint8), np.empty(count, np.int64))
+    def _chunk(self, number: int) -> TextChunk:
+        if self._spool is None or number < len(self._resident):
+            return self._resident[number]
+        offsets = np.empty(self._starts[number + 1] - self._starts[number] + 1, np.int64)
         with self._lock:
-            self._file.seek(position)
-            for array in chunk:
-                self._file.readinto(array.data)  # type: ignore[attr-defined]
-        return chunk
+            self._spool.seek(self._spool_starts[number - len(self._resident)])
+            self._spool.readinto(offsets.data)
+            data = np.empty(offsets[-1], np.uint8)
+            self._spool.readinto(data.data)
+        return TextChunk(data, offsets)
 
 
 def column_values(column: Any, what: str) -> Any:

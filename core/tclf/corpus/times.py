@@ -3,18 +3,16 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 from dateutil import parser
 
 from tclf.base.arrays import Array
+from tclf.base.choices import DateOrder
 from tclf.base.errors import InputError, Question
-
-DateOrder = Literal["dmy", "mdy", "ymd"]
 
 _HOUR, _DAY = 3600, 86_400
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC).timestamp()
@@ -39,30 +37,24 @@ _CLOCK = re.compile(
 )
 
 
-class _Words(parser.parserinfo):
-    """Months in English, French, German, Spanish, Portuguese, Italian and Dutch."""
-
-    JUMP = [*parser.parserinfo.JUMP, "de", "del", "er", "um", "à", "uhr"]  # noqa: RUF012
-    MONTHS = [  # noqa: RUF012
-        tuple(names.split())
-        for names in (
-            "jan january janv janvier januar ene enero janeiro gen gennaio januari",
-            "feb february févr février februar febrero fev fevereiro febbraio februari",
-            "mar march mars mär märz mrz marzo março mrt maart",
-            "apr april avr avril abr abril aprile",
-            "may mai mayo maio mag maggio mei",
-            "jun june juin juni junio junho giu giugno",
-            "jul july juil juillet juli julio julho lug luglio",
-            "aug august août ago agosto augustus",
-            "sep sept september septembre septiembre set setembro settembre",
-            "oct october octobre okt oktober octubre out outubro ott ottobre",
-            "nov november novembre noviembre novembro",
-            "dec december déc décembre dez dezember dic diciembre dezembro dicembre",
-        )
-    ]
-
-
-_PARSER = parser.parser(_Words())
+_MONTHS = (
+    "january janv janvier januar ene enero janeiro gen gennaio januari",
+    "february févr février februar febrero fev fevereiro febbraio februari",
+    "march mars mär märz mrz marzo março mrt maart",
+    "april avr avril abr abril aprile",
+    "may mai mayo maio mag maggio mei",
+    "june juin juni junio junho giu giugno",
+    "july juil juillet juli julio julho lug luglio",
+    "august août ago agosto augustus",
+    "september septembre septiembre set setembro settembre",
+    "october octobre okt oktober octubre out outubro ott ottobre",
+    "november novembre noviembre novembro",
+    "december déc décembre dez dezember dic diciembre dezembro dicembre",
+)
+"""In English, and then in French, German, Spanish, Portuguese, Italian and Dutch."""
+_IN_ENGLISH = {name: names.split()[0] for names in _MONTHS for name in names.split()}
+_IN_ENGLISH |= dict.fromkeys(["de", "del", "er", "um", "à", "uhr"], " ")
+_WORD = re.compile(r"[^\W\d_]+")
 
 
 def parse_times(
@@ -76,13 +68,18 @@ def parse_times(
     One order of day, month and year holds for the whole column: `order`, or else the only one
     that fits every date. `rows` are the user's numbers for the rows, for messages.
     """
-    column = _TimeColumn(column_name, [" ".join(str(value).split()) for value in values], rows)
-    distinct = list(dict.fromkeys(column.cells))
-    if _are_plain_numbers(distinct):
-        times = {cell: float(cell.replace(",", ".")) for cell in distinct}
-    else:
-        times = column.read_dates(distinct, order)
-    return np.array([times[cell] for cell in column.cells], float)
+    cells = [" ".join(str(value).split()) for value in values]
+    first_rows: dict[str, int] = {}
+    for cell, row in zip(cells, range(1, len(cells) + 1) if rows is None else rows, strict=False):
+        first_rows.setdefault(cell, row)
+    if _are_plain_numbers(list(first_rows)):
+        return np.array([float(cell.replace(",", ".")) for cell in cells], float)
+    try:
+        times = _dates(first_rows, order)
+    except InputError as error:
+        error.args = (f"In the time column {column_name!r}, {error}",)
+        raise
+    return np.array([times[cell] for cell in cells], float)
 
 
 def _are_plain_numbers(cells: list[str]) -> bool:
@@ -92,81 +89,71 @@ def _are_plain_numbers(cells: list[str]) -> bool:
     return all(map(_NUMBER.fullmatch, cells))
 
 
-@dataclass(frozen=True)
-class _TimeColumn:
-    name: str
-    cells: list[str]
-    rows: Sequence[int] | Array | None
+def _dates(rows: dict[str, int], order: DateOrder | None) -> dict[str, float]:
+    """The time of each cell. `rows` has the first row in which each is written."""
+    for cell, row in rows.items():
+        if cell.lower() in ("", "none", "nan", "nat", "<na>"):
+            raise InputError(f"row {row} is empty. Fill it in, or remove the row.")
+    times = {cell: time for cell in rows if (time := _iso_time(cell)) is not None}
+    parts = {cell: _day_and_clock(cell, rows) for cell in rows if cell not in times}
+    first_cells: dict[str, str] = {}
+    for cell, (day, _) in parts.items():
+        first_cells.setdefault(day, cell)
+    days = _days(first_cells, rows, order)
+    return times | {cell: days[day] + clock for cell, (day, clock) in parts.items()}
 
-    def read_dates(self, distinct: list[str], order: DateOrder | None) -> dict[str, float]:
-        for cell in distinct:
-            if cell.lower() in ("", "none", "nan", "nat", "<na>"):
-                raise self._error(f"{self._row(cell)} is empty. Fill it in, or remove the row.")
-        times = {cell: time for cell in distinct if (time := _iso_time(cell)) is not None}
-        parts = {cell: self._day_and_clock(cell) for cell in distinct if cell not in times}
-        first_cells: dict[str, str] = {}
-        for cell, (day, _) in parts.items():
-            first_cells.setdefault(day, cell)
-        days = self._read_days(first_cells, order)
-        return times | {cell: days[day] + clock for cell, (day, clock) in parts.items()}
 
-    def _day_and_clock(self, cell: str) -> tuple[str, float]:
-        """Many cells share a day, so the slow reading of days is done once for each."""
-        if not (clock := _CLOCK.search(cell)):
-            return cell, 0.0
-        if (seconds := _clock_seconds(clock)) is None:
-            raise self._not_a_date(cell)
-        return f"{cell[: clock.start()]} {cell[clock.end() :]}".strip(" ,"), seconds
+def _day_and_clock(cell: str, rows: dict[str, int]) -> tuple[str, float]:
+    """Many cells share a day, so the slow reading of days is done once for each."""
+    if not (clock := _CLOCK.search(cell)):
+        return cell, 0.0
+    if (seconds := _clock_seconds(clock)) is None:
+        raise _not_a_date(cell, rows)
+    return f"{cell[: clock.start()]} {cell[clock.end() :]}".strip(" ,"), seconds
 
-    def _read_days(self, cells: dict[str, str], order: DateOrder | None) -> dict[str, float]:
-        """`cells` has the first cell in which each day is written."""
-        read, readings, misfits = cache(_written_day), {}, {}
-        for candidate in [order] if order else get_args(DateOrder):
-            times = {day: _day(day, candidate, read) for day in cells}
-            days = {day: time for day, time in times.items() if time is not None}
-            if len(days) == len(cells):
-                readings[candidate] = days
-            else:
-                misfits[candidate] = [day for day in cells if day not in days]
-        if not readings:
-            raise self._no_order_fits(cells, misfits)
-        (first, days), *others = _without_unlikely_years(readings).items()
-        for second, other in others:
-            if day := next((day for day in days if days[day] != other[day]), None):
-                doubt = self._error(
-                    f"{self._row(cells[day])} has {cells[day]!r}, which could be "
-                    f"{_spelled(days[day])} or {_spelled(other[day])}. "
-                    f"Say which with --date-order {first} or --date-order {second}."
-                )
-                raise Question(str(doubt), ["--date-order", first])
-        return days
 
-    def _no_order_fits(self, cells: dict[str, str], misfits: dict[Any, list[str]]) -> InputError:
-        first, *others = misfits.values()
-        hopeless = set(first).intersection(*others)
-        if hopeless:
-            day = next(day for day in first if day in hopeless)
-            order = "" if others else f" in the order {next(iter(misfits))}"
-            return self._not_a_date(cells[day], order)
-        month_first, day_first = (cells[misfits[order][0]] for order in ("dmy", "mdy"))
-        return self._error(
-            f"{self._row(day_first)} has the day first, {day_first!r}, but "
-            f"{self._row(month_first)} has the month first, {month_first!r}. "
-            "Write all dates one way, such as 2024-03-25."
-        )
+def _days(cells: dict[str, str], rows: dict[str, int], order: DateOrder | None) -> dict[str, float]:
+    """`cells` has the first cell in which each day is written."""
+    read, readings, misfits = cache(_written_day), {}, {}
+    for candidate in [order] if order else get_args(DateOrder):
+        times = {day: _day(day, candidate, read) for day in cells}
+        days = {day: time for day, time in times.items() if time is not None}
+        if len(days) == len(cells):
+            readings[candidate] = days
+        else:
+            misfits[candidate] = [cell for day, cell in cells.items() if day not in days]
+    if not readings:
+        raise _no_order_fits(misfits, rows)
+    (first, days), *others = _without_unlikely_years(readings).items()
+    for second, other in others:
+        if day := next((day for day in days if days[day] != other[day]), None):
+            raise Question(
+                f"row {rows[cells[day]]} has {cells[day]!r}, which could be "
+                f"{_spelled(days[day])} or {_spelled(other[day])}. "
+                f"Say which with --date-order {first} or --date-order {second}.",
+                ["--date-order", first],
+            )
+    return days
 
-    def _not_a_date(self, cell: str, order: str = "") -> InputError:
-        return self._error(
-            f"{self._row(cell)} has {cell[:60]!r}, which is not a date with a year{order}. "
-            "Write it as 2024-03-25, or 2024-03-25 14:30."
-        )
 
-    def _row(self, cell: str) -> str:
-        place = self.cells.index(cell)
-        return f"row {place + 1 if self.rows is None else self.rows[place]}"
+def _no_order_fits(misfits: dict[Any, list[str]], rows: dict[str, int]) -> InputError:
+    first, *others = misfits.values()
+    if hopeless := set(first).intersection(*others):
+        order = "" if others else f" in the order {next(iter(misfits))}"
+        return _not_a_date(next(cell for cell in first if cell in hopeless), rows, order)
+    month_first, day_first = misfits["dmy"][0], misfits["mdy"][0]
+    return InputError(
+        f"row {rows[day_first]} has the day first, {day_first!r}, but "
+        f"row {rows[month_first]} has the month first, {month_first!r}. "
+        "Write all dates one way, such as 2024-03-25."
+    )
 
-    def _error(self, problem: str) -> InputError:
-        return InputError(f"In the time column {self.name!r}, {problem}")
+
+def _not_a_date(cell: str, rows: dict[str, int], order: str = "") -> InputError:
+    return InputError(
+        f"row {rows[cell]} has {cell[:60]!r}, which is not a date with a year{order}. "
+        "Write it as 2024-03-25, or 2024-03-25 14:30."
+    )
 
 
 def _iso_time(cell: str) -> float | None:
@@ -215,9 +202,10 @@ def _written_day(text: str) -> float | None:
     if len(re.findall(r"\d+", text)) > 3:  # The parser would guess at the order.
         return None
     text = re.sub(r"\s*[年月년월]\s*", "-", text).strip("-日일")
+    text = _WORD.sub(lambda word: _IN_ENGLISH.get(word[0].lower(), word[0]), text)
     no_year = datetime(4, 1, 1)  # A leap year, long before any data.
     with suppress(ValueError, OverflowError):
-        day = _PARSER.parse(text, default=no_year, ignoretz=True)
+        day = parser.parse(text, default=no_year, ignoretz=True)
         return day.replace(tzinfo=UTC).timestamp() if day.year > 1000 else None
     return None
 

@@ -44,6 +44,7 @@ def train_command(
     if setup is None or experiment.label_map or not all(s.text for s in setup.specs.values()):
         return ""
     options: dict[str, Any] = {name: origin.get(name) for name in READ_OPTIONS}
+    options["no_header"] = origin.get("header") is False
     if isinstance(setup.preparation, Terms):
         options |= _term_options(setup, experiment, dataset.corpus.name)
     elif row.scheme == "auto":

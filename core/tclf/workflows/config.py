@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tclf.base.errors import InputError
-from tclf.corpus.decoding import read_text
+from tclf.corpus.stream import read_text
 from tclf.workflows.datasets import READ_OPTIONS, entry_of
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.results_file import read_results
@@ -68,7 +68,9 @@ def _listed(value: Any) -> list[Any]:
 
 
 def _located(entry: dict[str, Any], folder: Path) -> dict[str, Any]:
-    for key in entry.keys() & {"data", "test", "name", *READ_OPTIONS}:
+    if not isinstance(entry.get("header", True), bool):
+        raise InputError(f"a corpus's header must be true or false, not {entry['header']!r}.")
+    for key in entry.keys() & {"data", "test", "name", *READ_OPTIONS} - {"header"}:
         if not all(isinstance(value, str) for value in _listed(entry[key])):
             raise InputError(f"a corpus's {key} must be text, not {entry[key]!r}.")
     for key in entry.keys() & {"data", "test"}:

@@ -23,7 +23,7 @@ from tclf.workflows.setting_values import underscored
 from tclf.workflows.split_notes import notes_on_dealing, notes_on_fold_column, notes_on_test_data
 from tclf.workflows.splitting import check_way_to_split, divided
 
-READ_OPTIONS = ("text", "label", "label_separator", "sheet", "encoding", "delimiter")
+READ_OPTIONS = ("text", "label", "label_separator", "sheet", "encoding", "delimiter", "header")
 OWN_SETTINGS = (
     *WAYS_TO_SPLIT,
     *("repeats", "group_column", "time_column", "date_order", "label_map", "positive", "id"),

@@ -12,7 +12,7 @@ from tclf.base.component import check_value
 from tclf.base.errors import InputError, describe, unknown_name
 from tclf.base.registry import Registry
 from tclf.corpus.corpus import Corpus
-from tclf.corpus.decoding import read_text
+from tclf.corpus.stream import read_text
 from tclf.validation.metrics import METRICS
 from tclf.workflows.config import load_experiment
 from tclf.workflows.experiment import Experiment

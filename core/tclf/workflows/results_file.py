@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tclf.base.errors import InputError
-from tclf.corpus.decoding import read_text
+from tclf.corpus.stream import read_text
 
 FORMAT_VERSION = 2
 SPLIT_FACTS = ("protocol", "splits", "repeats", "can_repeat", "test_share", "train_texts")

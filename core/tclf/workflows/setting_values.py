@@ -16,7 +16,7 @@ def underscored(table: Mapping[str, Any]) -> dict[str, Any]:
 def read_stop_words(value: Any) -> tuple[str, ...]:
     """From words, or the path of a file of them."""
     if isinstance(value, str | Path):
-        from tclf.corpus.decoding import read_text
+        from tclf.corpus.stream import read_text
 
         value = read_text(Path(value)).split()
     return tuple(sorted(set(() if value is None else value)))

@@ -22,7 +22,7 @@ def read(source: tclf.DataSource) -> tclf.DataTable | None:
     def rows() -> Iterator[tuple[str, tuple[str, ...] | None]]:
         for line in source.lines():
             if line or not source.labelled:
-                parts = _LABEL.split(_unquoted(line))
+                parts = _LABEL.split(_unquoted(line) if line[-1:] == '"' else line)
                 yield "".join(parts[::2]).strip(" \t"), tuple(parts[1::2]) or None
 
     return source.table("fastText", ["text", "label"], rows())

@@ -10,9 +10,14 @@ _ANSWERS = ("accept", "reject", "ignore")
 def read(source: tclf.DataSource) -> tclf.DataTable | None:
     if not source.labelled or not source.first_records:
         return None
-    if not all(map(_is_annotation, source.first_records)):
+    if 2 * sum(map(_is_annotation, source.first_records)) <= len(source.first_records):
         return None
     records = list(source.records())
+    for number, record in enumerate(records, 1):
+        if (answer := record.get("answer", "accept")) not in _ANSWERS:
+            raise tclf.InputError(
+                f"record {number:,} has the answer {answer!r:.40}, not accept, reject or ignore."
+            )
     asked = {str(record.get("label")) for record in records}
     # With one label in all, a rejection is the other class. With more, the class stays unknown.
     other = f"not {asked.pop()}" if len(asked) == 1 and "label" in records[0] else None

@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 
 from tclf.base.memory import GB, address_limit
-from tclf.corpus.decoding import RETURNS
 from tclf.corpus.formats.dialect import Dialect
 from tclf.corpus.source import DataSource
-from tclf.corpus.stream import Block
-from tclf.corpus.table import Batch
+from tclf.corpus.stream import RETURNS, LineBlock
+from tclf.corpus.table import Columns
 
 _BLOCKS_AHEAD = 2
 _ADDRESSES = 2 * GB
@@ -30,35 +29,37 @@ def suits(dialect: Dialect) -> bool:
 
 
 def read(
-    file: DataSource, blocks: Iterator[Block], dialect: Dialect, width: int, wanted: list[int]
-) -> Generator[Batch, None, Iterator[Block]]:
+    source: DataSource, blocks: Iterator[LineBlock], dialect: Dialect, width: int, wanted: list[int]
+) -> Generator[Columns, None, Iterator[LineBlock]]:
     """Yields batches for as long as the file is regular. Returns the blocks that are left."""
     from concurrent.futures import ThreadPoolExecutor
 
-    pending: deque[tuple[Block, Any]] = deque()
-    rest = Block(0, b"")
+    pending: deque[tuple[LineBlock, Any]] = deque()
+    rest = (0, b"")
     with ThreadPoolExecutor(_BLOCKS_AHEAD) as pool:
         while True:
             # Rows that are ready must not wait for a pipe's next.
-            while len(pending) <= (0 if file.paused else _BLOCKS_AHEAD):
+            while len(pending) <= (0 if source.paused else _BLOCKS_AHEAD):
                 if (block := next(blocks, None)) is None:
                     break
-                rows, rest = _whole_rows(rest, block, dialect)
-                pending.append((rows, pool.submit(_parse, rows.data, dialect, width, wanted)))
+                (line, data), rest = _whole_rows(rest, block, dialect)
+                pending.append(((line, data), pool.submit(_parse, data, dialect, width, wanted)))
             if not pending or (batches := pending[0][1].result()) is None:
                 left = chain([rows for rows, _ in pending], [rest], blocks)
-                return (block for block in left if block.data)
+                return ((line, data) for line, data in left if data)
             pending.popleft()
             for batch in batches:
-                yield batch if file.keeps_cells else list(map(_without_returns, batch))
+                yield batch if source.request.keeps_cells else list(map(_without_returns, batch))
 
 
-def _whole_rows(rest: Block, block: Block, dialect: Dialect) -> tuple[Block, Block]:
+def _whole_rows(rest: LineBlock, block: LineBlock, dialect: Dialect) -> tuple[LineBlock, LineBlock]:
     """The regular rows of the two together, and what is left."""
-    line, data = (rest.line, rest.data + block.data) if rest.data else block
+    (rest_line, rest_data), (line, data) = rest, block
+    if rest_data:
+        line, data = rest_line, rest_data + data
     size = _regular_size(data, dialect)
     left = data[size:]
-    return Block(line, data[:size]), Block(line + data.count(b"\n", 0, size) if left else 0, left)
+    return (line, data[:size]), (line + data.count(b"\n", 0, size) if left else 0, left)
 
 
 def _regular_size(data: bytes, dialect: Dialect) -> int:
@@ -75,7 +76,7 @@ def _regular_size(data: bytes, dialect: Dialect) -> int:
     return size
 
 
-def _parse(data: bytes, dialect: Dialect, width: int, wanted: list[int]) -> list[Batch] | None:
+def _parse(data: bytes, dialect: Dialect, width: int, wanted: list[int]) -> list[Columns] | None:
     """None if Arrow refuses the rows. Python's parser then reads them, or names the line."""
     import pyarrow as pa
     from pyarrow import csv

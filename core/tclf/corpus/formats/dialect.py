@@ -1,19 +1,20 @@
 """How a delimited file separates and quotes its cells: one way, from its first row to its last."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tclf.base.arrays import Array
-from tclf.base.errors import InputError, Question
-from tclf.corpus import limits, names
+from tclf.base.errors import InputError
+from tclf.corpus import limits
 from tclf.corpus.header import usual_width
 from tclf.corpus.source import DataSource
+from tclf.corpus.table import Cells
 
-DELIMITERS = {",": "comma", "\t": "tab", ";": "semicolon", "|": "pipe"}
+DELIMITERS = {"\t": "tab", ",": "comma", ";": "semicolon", "|": "pipe"}
 _FIRST_ROWS = 200
 
 
@@ -36,33 +37,21 @@ class Dialect(NamedTuple):
             strict=True,
         )
 
+    def head(self, source: DataSource, most: int | None = None) -> tuple[list[list[str]], bool]:
+        """The first rows, and whether they end at a broken quote."""
+        rows: list[list[str]] = []
+        try:
+            rows.extend(islice(self.reader(source.head_lines), most))
+        except csv.Error as error:
+            return rows, source.whole or "end of data" not in str(error)
+        return rows, False
+
     def pairs(self, values: Array, quotes: Array) -> bool:
         """Whether each of these quotes in the bytes opens a cell, closes it or is doubled."""
         may_adjoin = np.zeros(256, bool)
         may_adjoin[list(f"{self.delimiter}{self.quote}\r\n".encode())] = True
         neighbours = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
         return bool(may_adjoin[values.take(neighbours, mode="clip")].all())
-
-
-class Trial:
-    """The start of a file, read in one dialect."""
-
-    def __init__(self, dialect: Dialect, source: DataSource, most: int | None = None) -> None:
-        self.dialect = dialect
-        self.rows: list[list[str]] = []
-        self.ends = [0]
-        """How many lines had been read by the end of each row."""
-        self.broken = False
-        reader = dialect.reader(source.head_lines)
-        try:
-            for row in islice(reader, most):
-                self.rows.append(row)
-                self.ends.append(reader.line_num)
-        except csv.Error as error:
-            self.broken = source.whole or "end of data" not in str(error)
-        self.width = usual_width(self.rows)
-        self.misfits = sum(len(row) != self.width for row in self.rows if any(row))
-        self.sound = not self.broken and all(len(row) <= self.width for row in self.rows)
 
 
 def named_delimiter(name: str) -> str:
@@ -72,64 +61,59 @@ def named_delimiter(name: str) -> str:
     return found
 
 
-def find_delimiter(source: DataSource) -> str:
-    """The mark under which the first rows are most regular."""
-    marks, known = [mark for mark in DELIMITERS if mark in source.head], source.request.known
-    if len(marks) < 2:
-        return marks[0] if marks else ","
-
-    def doubts(mark: str) -> tuple[Any, ...]:
-        trial = Trial(Dialect(mark, None), source, _FIRST_ROWS)
-        trial = _quoted(source, mark, _FIRST_ROWS) if trial.misfits else trial
-        first = trial.rows[0] if trial.width > 1 else []
-        named = any(names.is_among(cell.strip("\"'"), known) for cell in first)
-        irregular = trial.misfits / max(len(trial.rows), 1) + trial.broken
-        return trial.width == 1, irregular, not named, mark != "\t", _is_spaced(source, mark)
-
-    (least, best), (next_least, other), *_ = sorted((doubts(mark), mark) for mark in marks)
-    if least == next_least and least[:2] == (False, 0) and source.labelled:
-        problem = f"its columns could be separated by {best!r} or by {other!r}."
-        raise Question(f"{problem} Say which with --delimiter.", ["--delimiter", DELIMITERS[other]])
-    return best
+def regularity(rows: Sequence[Cells]) -> float:
+    """The share of rows that have the usual number of cells, or 0 if that is one."""
+    width = usual_width(rows)
+    fits = [len(row) == width for row in rows if any(row)]
+    return sum(fits) / len(fits) if width > 1 else 0
 
 
-def find_quoting(source: DataSource, delimiter: str) -> Trial:
+def delimiters(source: DataSource) -> list[str]:
+    """The marks under which the first rows are most regular."""
+    shares = {}
+    for mark in filter(source.head.__contains__, DELIMITERS):
+        rows, broken = _quoting(source, mark, _FIRST_ROWS).head(source, _FIRST_ROWS)
+        shares[mark] = regularity(rows) / 2 if broken else regularity(rows)
+    return [mark for mark, share in shares.items() if share == max(shares.values()) > 0] or [","]
+
+
+def find_dialect(source: DataSource, delimiter: str) -> Dialect:
     if delimiter == "\t":
-        plain, quoted = Dialect(delimiter, None), Trial(Dialect(delimiter), source, _FIRST_ROWS)
-        width = Trial(plain, source, _FIRST_ROWS).width if quoted.broken else quoted.width
-        if not _quotes_its_cells(source, width):
-            return Trial(plain, source)
-    return _quoted(source, delimiter)
+        rows, _ = _quoting(source, delimiter, _FIRST_ROWS).head(source, _FIRST_ROWS)
+        if not _quotes_count(source, usual_width(rows)):
+            return Dialect(delimiter, None)
+    return _quoting(source, delimiter)
 
 
-def _quoted(source: DataSource, delimiter: str, most: int | None = None) -> Trial:
-    """Standard quoting, unless the file cannot be read so and can be read otherwise."""
-    all_in_single = f"'{delimiter}'" in source.head.partition("\n")[0]
-    usual = Dialect(delimiter, "'" if all_in_single else '"', padded=_is_spaced(source, delimiter))
-    if (standard := Trial(usual, source, most)).sound:
-        return standard
-    others = [usual._replace(escape="\\"), usual._replace(padded=True)]
-    if f"{delimiter}'" in source.head or "\n'" in f"\n{source.head}":
-        others += [Dialect(delimiter, "'"), Dialect(delimiter, "'", "\\")]
-    trials = (Trial(dialect, source, most) for dialect in others)
-    return next((trial for trial in trials if trial.sound), standard)
-
-
-def _is_spaced(source: DataSource, delimiter: str) -> bool:
+def _quoting(source: DataSource, mark: str, most: int | None = None) -> Dialect:
+    """The usual way, unless the rows cannot be read so and can be read in another."""
     first = source.head.lstrip().partition("\n")[0]
-    return first.count(delimiter) == first.count(f"{delimiter} ") > 0
+    padded = first.count(mark) == first.count(f"{mark} ") > 0
+    usual = Dialect(mark, "'" if f"'{mark}'" in first else '"', padded=padded)
+    candidates = [usual]
+    if "\\" in source.head or f'{mark} "' in source.head:
+        candidates += [usual._replace(escape="\\"), usual._replace(padded=True)]
+    if mark == "\t":
+        candidates.append(Dialect(mark, None))
+    elif f"{mark}'" in source.head or "\n'" in f"\n{source.head}":
+        candidates += [Dialect(mark, "'"), Dialect(mark, "'", "\\")]
+    for dialect in candidates if candidates[1:] else ():
+        rows, broken = dialect.head(source, most)
+        if not broken and max(map(len, rows), default=0) <= usual_width(rows):
+            return dialect
+    return usual
 
 
-def _quotes_its_cells(source: DataSource, width: int) -> bool:
+def _quotes_count(source: DataSource, width: int) -> bool:
     """Most programs that write tabs quote nothing, and a stray quote would swallow rows.
 
     So quotes count only if a row needs them to be whole, or if none in the file is stray.
     """
     quoted, stray = False, False
-    for block in source.preview():
-        if b'"' not in block.data:
+    for _, data in source.preview():
+        if b'"' not in data:
             continue
-        values = np.frombuffer(block.data + b"\n", np.uint8)
+        values = np.frombuffer(data + b"\n", np.uint8)
         quotes, tabs, ends = (np.flatnonzero(values == ord(mark)) for mark in '"\t\n')
         widths = np.diff(tabs.searchsorted(ends), prepend=0) + 1
         if (widths[ends.searchsorted(quotes)] != width).any():

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import IO, NamedTuple
 
 from tclf.base.errors import InputError, Question, naming
 from tclf.corpus import limits
-from tclf.corpus.decoding import WIDE_MARKS, Decoder, is_utf8, is_wide
-from tclf.corpus.stream import Stream
-from tclf.corpus.table import SAMPLE_ROWS, Batch, DataTable, Request, Row
+from tclf.corpus.decoding import WIDE_MARKS, Decoder, is_mostly_utf8, is_wide
+from tclf.corpus.source import DataSource
+from tclf.corpus.stream import whole_text
+from tclf.corpus.table import SAMPLE_ROWS, Cells, Columns, DataTable, Request
 
 _BATCH_BYTES = 4 * limits.MB
 _HEAD_BYTES = 64 * 1024
@@ -56,9 +58,9 @@ class Folder:
         members: list[Member],
         request: Request,
         decoder: Decoder,
-        open_table: Callable[[Member], AbstractContextManager[DataTable]],
+        read_file: Callable[[DataSource], DataTable],
     ) -> None:
-        self.request, self.decoder, self.open_table = request, decoder, open_table
+        self.request, self.decoder, self.read_file = request, decoder, read_file
         members = [member for member in members if not any(map(is_hidden, member.parts))]
         if not members:
             raise InputError("it holds no files.")
@@ -74,14 +76,22 @@ class Folder:
         self.nested = any(member.parts[1:] for member in self.members)
         self.tops = list(dict.fromkeys(member.parts[0] for member in self.members))
 
-    def only_table(self, archived: bool) -> Member | None:
-        """Its one file, unless that is one document to predict."""
+    def table(self, stack: ExitStack, archived: bool = False) -> DataTable:
+        """One file alone is a table, unless it is one document to predict."""
         first = self.members[0]
-        is_table = self.request.labelled or _TABLE.fullmatch(first.name)
         packed_alone = archived and not self.wrapper
-        return first if len(self.members) == 1 and (is_table or packed_alone) else None
+        is_table = self.request.labelled or _TABLE.fullmatch(first.name) or packed_alone
+        if len(self.members) > 1 or not is_table:
+            return self._of_several()
+        table = self.read_file(self._source(first, stack))
+        table.notes += self.notes
+        return table
 
-    def table(self) -> DataTable:
+    def _source(self, member: Member, stack: ExitStack) -> DataSource:
+        file = stack.enter_context(member.open())
+        return DataSource(file, member.name, self.request, self.decoder, stack)
+
+    def _of_several(self) -> DataTable:
         tables = [member for member in self.members if _TABLE.fullmatch(member.name)]
         mostly_tables = 2 * len(tables) > len(self.members)
         splits = [tuple(filter(SPLIT.fullmatch, re.split(r"[\W_]", top))) for top in self.tops]
@@ -121,7 +131,7 @@ class Folder:
                 return labels
         return self.tops
 
-    def _documents(self) -> Iterator[Row]:
+    def _documents(self) -> Iterator[Cells]:
         for batch in self._batches():
             texts = [content for _, content in batch if not _is_binary(content)]
             self.decoder.judge(
@@ -131,7 +141,7 @@ class Folder:
                 if _is_binary(content) and not self.request.encoding:
                     raise InputError(f"{member.name} is not text. Remove it, or add --encoding.")
                 decoder = Decoder() if content.startswith(WIDE_MARKS) else self.decoder
-                text = decoder.whole(content, member.name)
+                text = whole_text(content, decoder, member.name)
                 yield text, member.parts[0] if member.parts[1:] else None, member.name
 
     def _batches(self) -> Iterator[list[tuple[Member, bytes]]]:
@@ -148,10 +158,10 @@ class Folder:
                 batch, size = [], 0
 
     def _lines(self, member: Member) -> Iterator[str]:
-        with naming(member.name), member.open() as file, ExitStack() as stack:
-            stream = Stream(file, self.decoder, stack)
-            stream.member = member.name
-            yield from stream.lines()
+        with naming(member.name), ExitStack() as stack:
+            source = self._source(member, stack)
+            source.member = member.name
+            yield from source.lines()
 
     def _paired(self, heads: list[bytes]) -> DataTable | None:
         """A file of texts and a file of their labels, line by line."""
@@ -178,7 +188,7 @@ class Folder:
         return None
 
     def _file_per_class(self) -> DataTable:
-        def rows() -> Iterator[Row]:
+        def rows() -> Iterator[Cells]:
             count = 0
             for member, label in zip(self.members, self._classes(), strict=True):
                 for line in filter(str.strip, self._lines(member)):
@@ -200,16 +210,17 @@ class Folder:
         own = (
             [] if in_parts else [self.tops[0].partition("=")[0] if "=" in self.tops[0] else "file"]
         )
-        sample: list[Row] = []
-        with naming(self.members[0].name), self.open_table(self.members[0]) as first:
-            columns = first.names + own
+        sample: list[Cells] = []
+        with naming(self.members[0].name), ExitStack() as stack:
+            first = self.read_file(self._source(self.members[0], stack))
+        columns = first.names + own
         shown = self.members[:: len(self.members) // 20 + 1]
         for member, label in zip(shown, classes[:: len(self.members) // 20 + 1], strict=True):
             with self._like(first, member) as (table, places):
                 rows = table.sample[: SAMPLE_ROWS // len(shown)]
                 sample += [[*(row[at] for at in places), label][: len(columns)] for row in rows]
 
-        def read(wanted: list[int]) -> Iterator[Batch]:
+        def read(wanted: list[int]) -> Iterator[Columns]:
             inner = [at for at in wanted if at < len(first.names)] or [0]
             for member, label in zip(self.members, classes, strict=True):
                 with self._like(first, member) as (table, places):
@@ -219,14 +230,25 @@ class Folder:
                     self.notes += [f"{member.name}: {note}" for note in table.notes]
 
         format = f"{len(self.members):,} {first.format} files"
-        return DataTable(format, columns, sample, read, True, notes=self.notes, label=first.label)
+        return replace(
+            first,
+            format=format,
+            names=columns,
+            sample=sample,
+            read=read,
+            whole=True,
+            details={},
+            notes=self.notes,
+            header=[*first.header, *own] if first.header else (),
+            read_all=None,
+        )
 
     @contextmanager
     def _like(self, first: DataTable, member: Member) -> Iterator[tuple[DataTable, list[int]]]:
         """A table, and where it has each column of the first."""
         with ExitStack() as stack:
             with naming(member.name):
-                table = stack.enter_context(self.open_table(member))
+                table = self.read_file(self._source(member, stack))
             if sorted(table.names) != sorted(first.names):
                 raise self._which(f"it holds several data sets: {member.name} has other columns.")
             same = table.names == first.names
@@ -247,7 +269,12 @@ def _data_files(members: list[Member], request: Request) -> list[Member]:
 
 
 def _is_binary(content: bytes) -> bool:
-    return b"\0" in content and not content.startswith(WIDE_MARKS) and not is_utf8(content)
+    return b"\0" in content and not content.startswith(WIDE_MARKS) and not _is_padded(content)
+
+
+def _is_padded(content: bytes) -> bool:
+    """Whether it is text with NULs in it, and not text of two bytes a character."""
+    return is_mostly_utf8(content) and not is_wide(content)
 
 
 def _has_its_own_labels(head: bytes) -> bool:

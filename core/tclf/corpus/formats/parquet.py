@@ -7,12 +7,12 @@ from typing import Any
 
 from tclf.base.errors import InputError, describe
 from tclf.corpus import limits, names
+from tclf.corpus.json_records import KeyPath
 from tclf.corpus.source import DataSource
-from tclf.corpus.table import SAMPLE_ROWS, Batch, Column, DataTable, cell_values
+from tclf.corpus.table import SAMPLE_ROWS, Column, Columns, DataTable, cell_values
 from tclf.corpus.texts import CHUNK_BYTES
 
 _MOST_ROWS = 8192
-Path = tuple[str, ...]
 
 
 def read(source: DataSource) -> DataTable | None:
@@ -31,7 +31,7 @@ def read(source: DataSource) -> DataTable | None:
     paths = [path for field in schema for path in _paths(field)]
     classes = _class_names(schema.metadata or {}) if source.labelled else {}
 
-    def column(batch: Any, path: Path) -> Any:
+    def column(batch: Any, path: KeyPath) -> Any:
         values = batch[path[0]]
         for name in path[1:]:
             values = values.flatten()[values.type.get_field_index(name)]
@@ -40,12 +40,12 @@ def read(source: DataSource) -> DataTable | None:
             return [_named(code, classes[path[0]]) for code in values.to_pylist()]
         return values
 
-    def read(wanted: list[int]) -> Iterator[Batch]:
+    def read(wanted: list[int]) -> Iterator[Columns]:
         with _explained():
             for batch in content.iter_batches(rows, columns=list({paths[at][0] for at in wanted})):
                 yield [column(batch, paths[at]) for at in wanted]
 
-    def read_all(wanted: list[int]) -> Iterator[tuple[Batch, list[Column]]]:
+    def read_all(wanted: list[int]) -> Iterator[tuple[Columns, list[Column]]]:
         with _explained():
             for batch in content.iter_batches(rows):
                 own = list(map(Column, schema.names, batch.columns))
@@ -54,11 +54,11 @@ def read(source: DataSource) -> DataTable | None:
     with _explained():
         columns = [_sampled(column(first, path)) for path in paths] if first else []
     sample = list(zip(*columns, strict=True))
-    whole = len(sample) == meta.num_rows
-    return DataTable("Parquet", list(map(".".join, paths)), sample, read, whole, read_all=read_all)
+    dotted, whole = list(map(".".join, paths)), len(sample) == meta.num_rows
+    return DataTable("Parquet", dotted, sample, read, whole, is_text=False, read_all=read_all)
 
 
-def _paths(field: Any) -> list[Path]:
+def _paths(field: Any) -> list[KeyPath]:
     """The fields of a struct are columns too, named like `doc.text`, unless they are classes."""
     if not str(field.type).startswith("struct") or names.is_among(field.name, names.LABEL):
         return [(field.name,)]

@@ -9,8 +9,7 @@ from typing import Any
 from tclf.base.errors import InputError
 from tclf.base.memory import require_memory
 from tclf.corpus import names
-from tclf.corpus.stream import Block, Stream
-from tclf.corpus.table import SAMPLE_ROWS, Batch, Column, DataTable, Request
+from tclf.corpus.table import SAMPLE_ROWS, Column, Columns, DataTable, Request
 
 _LINE_SUFFIXES = (".jsonl", ".ndjson")
 _START = re.compile(r'\s*(?:\[\s*){0,2}\{\s*"[^"\n]*"\s*:|\s*\[\s*\[\s*"|\s*\[\s*"[^\n]*"\s*\]\s*$')
@@ -18,67 +17,69 @@ _DECODER = json.JSONDecoder(strict=False)
 _SPACE = re.compile(r"\s*")
 _MOST_KEYS = 1000
 _DEEPEST_KEY = 3
-Path = tuple[Any, ...]
+KeyPath = tuple[Any, ...]
+"""The keys that lead to a column in a nested record."""
 
 
-class Records:
-    """Records in batches. `first` is the first batch, and `whole` says that there is no other."""
-
-    def __init__(self, format: str, batches: Iterator[list[Any]], whole: bool) -> None:
-        self.format, self.whole = format, whole
-        self.first = next(batches, [])
-        self.batches = chain([self.first], batches)
-
-    @classmethod
-    def of(cls, file: Stream, suffix: str, request: Request) -> "Records | None":
-        """None unless the file is JSON."""
-        if suffix not in (".json", *_LINE_SUFFIXES) and not _START.match(file.head):
-            return None
-        if _has_a_record_a_line(file, suffix, request):
-            batches = (_block_records(file, block) for block in file.blocks())
-            return cls("JSON Lines", filter(None, _gathered(batches, file.whole)), file.whole)
-        text = file.text()
-        require_memory(5 * len(text), "Reading it as one JSON document", "Save it as JSON Lines.")
-        values = _values(text)
-        return cls.listed("JSON", _records(values[0], request) if len(values) == 1 else values)
-
-    @classmethod
-    def listed(cls, format: str, records: Iterable[Any]) -> "Records":
-        return cls(format, iter([list(records)]), whole=True)
-
-    def table(self, **more: Any) -> DataTable:
-        some = self.first[:: len(self.first) // SAMPLE_ROWS + 1]
-        paths = list(dict.fromkeys(chain.from_iterable(map(_paths, some))))
-        seen = {path[0] for path in paths if path}
-        paths += [(key,) for key in _keys(self.first) if key not in seen]
-        if len(paths) > _MOST_KEYS:
-            raise InputError("its records have too many different keys to be rows of one table.")
-
-        def read(wanted: list[int]) -> Iterator[Batch]:
-            return ([_column(batch, paths[at]) for at in wanted] for batch in self.batches)
-
-        def read_all(wanted: list[int]) -> Iterator[tuple[Batch, list[Column]]]:
-            tops = dict.fromkeys(path[:1] for path in paths)
-            for batch in self.batches:
-                tops |= dict.fromkeys((key,) for key in _keys(batch))
-                own = [Column(_name(top), _column(batch, top)) for top in tops]
-                yield [_column(batch, paths[at]) for at in wanted], own
-
-        sample = list(zip(*(_column(some, path) for path in paths), strict=True))
-        columns = list(map(_name, paths))
-        return DataTable(self.format, columns, sample, read, self.whole, read_all=read_all, **more)
-
-
-def _has_a_record_a_line(file: Stream, suffix: str, request: Request) -> bool:
-    first, _, rest = file.head.strip().partition("\n")
+def format_of(head: str, suffix: str, request: Request) -> str | None:
+    """ "JSON", "JSON Lines", or None for any other file."""
+    if suffix not in (".json", *_LINE_SUFFIXES) and not _START.match(head):
+        return None
+    first, _, rest = head.strip().partition("\n")
     try:
         values = _values(first) if first.rstrip()[-1:] in ('"', "}", "]") else []
     except InputError:
-        return False
+        return "JSON"
     if not values or rest:
-        return bool(values)
+        return "JSON Lines" if values else "JSON"
     # One line alone may as well be a whole document.
-    return isinstance(values[0], dict) and (suffix in _LINE_SUFFIXES or _is_row(values[0], request))
+    only = values[0]
+    is_record = isinstance(only, dict) and (suffix in _LINE_SUFFIXES or _is_row(only, request))
+    return "JSON Lines" if is_record else "JSON"
+
+
+def of_document(text: str, request: Request) -> list[Any]:
+    require_memory(5 * len(text), "Reading it as one JSON document", "Save it as JSON Lines.")
+    values = _values(text)
+    return _records(values[0], request) if len(values) == 1 else values
+
+
+def of_lines(text: str, first_line: int) -> list[Any]:
+    every = text.split("\n")
+    lines = [line for line in every if line and not line.isspace()]
+    try:  # One call for the block takes half the time of one for each line.
+        if len(records := _DECODER.decode(f"[{','.join(lines)}]")) == len(lines):
+            return records
+    except (ValueError, RecursionError):
+        pass
+    return [value for at, line in enumerate(every, first_line) for value in _values(line, at)]
+
+
+def table(format: str, batches: Iterator[list[Any]], whole: bool, **more: Any) -> DataTable:
+    """`whole` says that there is just one batch."""
+    first = next(batches)
+    batches = chain([first], batches)
+    some = first[:: len(first) // SAMPLE_ROWS + 1]
+    paths = list(dict.fromkeys(chain.from_iterable(map(_paths, some))))
+    seen = {path[0] for path in paths if path}
+    paths += [(key,) for key in _keys(first) if key not in seen]
+    if len(paths) > _MOST_KEYS:
+        raise InputError("its records have too many different keys to be rows of one table.")
+
+    def read(wanted: list[int]) -> Iterator[Columns]:
+        return ([_column(batch, paths[at]) for at in wanted] for batch in batches)
+
+    def read_all(wanted: list[int]) -> Iterator[tuple[Columns, list[Column]]]:
+        tops = dict.fromkeys(path[:1] for path in paths)
+        for batch in batches:
+            tops |= dict.fromkeys((key,) for key in _keys(batch))
+            own = [Column(_name(top), _column(batch, top)) for top in tops]
+            yield [_column(batch, paths[at]) for at in wanted], own
+
+    sample = list(zip(*(_column(some, path) for path in paths), strict=True))
+    return DataTable(
+        format, list(map(_name, paths)), sample, read, whole, read_all=read_all, **more
+    )
 
 
 def _is_row(value: dict[str, Any], request: Request) -> bool:
@@ -88,19 +89,15 @@ def _is_row(value: dict[str, Any], request: Request) -> bool:
     return called_for or not any(isinstance(cell, list | dict) for cell in value.values())
 
 
-def _gathered(batches: Iterator[list[Any]], whole: bool) -> Iterable[list[Any]]:
-    return [list(chain.from_iterable(batches))] if whole else batches
-
-
 def _keys(records: list[Any]) -> Iterable[str]:
     return dict.fromkeys(chain.from_iterable(r for r in records if isinstance(r, dict)))
 
 
-def _name(path: Path) -> str:
+def _name(path: KeyPath) -> str:
     return ".".join(str(key + 1 if isinstance(key, int) else key) for key in path) or "text"
 
 
-def _paths(record: Any, depth: int = 0) -> list[Path]:
+def _paths(record: Any, depth: int = 0) -> list[KeyPath]:
     """The ways into a record. Nested keys are columns too, named like `meta.topic`."""
     if isinstance(record, list) and not depth:
         record = dict(enumerate(record))
@@ -121,7 +118,7 @@ def _holds_labels(key: Any, value: Any) -> bool:
     return list(value) == ["choices"] or (scores and names.is_among(str(key), names.LABEL))
 
 
-def _column(values: list[Any], path: Path) -> list[Any]:
+def _column(values: list[Any], path: KeyPath) -> list[Any]:
     for key in path:
         if isinstance(key, int):
             values = [v[key] if isinstance(v, list) and key < len(v) else None for v in values]
@@ -170,17 +167,6 @@ def _rows(value: dict[str, Any]) -> list[list[Any]]:
 
 def _has_repeats(columns: dict[str, list[Any]]) -> bool:
     return any(len(set(map(str, column))) <= len(column) / 2 for column in columns.values())
-
-
-def _block_records(file: Stream, block: Block) -> list[Any]:
-    every = file.text_of(block).split("\n")
-    lines = [line for line in every if line and not line.isspace()]
-    try:  # One call for the block takes half the time of one for each line.
-        if len(records := _DECODER.decode(f"[{','.join(lines)}]")) == len(lines):
-            return records
-    except (ValueError, RecursionError):
-        pass
-    return [v for at, line in enumerate(every, block.line) for v in _values(line, at)]
 
 
 def _values(text: str, line: int = 1) -> list[Any]:
