@@ -1,6 +1,7 @@
 """The core holds no scheme and imports no plugin; plugins use only the public API."""
 
 import ast
+import re
 import subprocess
 import sys
 import tomllib
@@ -101,6 +102,18 @@ def test_a_plain_comparison_imports_no_slow_library():
     assert "tclf.kernels.descent" in loaded and not slow & set(loaded)
 
 
-def test_no_name_stands_for_two_classes():
-    names = [node.name for path in CORE for node in nodes(path) if isinstance(node, ast.ClassDef)]
+def type_names(path):
+    """Its classes, and its aliases such as `Work = Iterator[...]`."""
+    for node in ast.parse(path.read_bytes()).body:
+        match node:
+            case ast.ClassDef(name=name):
+                yield name.lstrip("_")
+            case ast.Assign(targets=[ast.Name(id=name)]) if re.match("_?[A-Z][a-z]", name):
+                yield name.lstrip("_")
+
+
+def test_no_name_stands_for_two_types():
+    # An exported package's stand-in for `tclf` has the names of what it stands in for.
+    names = [name for path in CORE if path.name != "standin.py" for name in type_names(path)]
+    assert {"Setup", "Work"} <= set(names)
     assert {name for name in names if names.count(name) > 1} == set()

@@ -45,7 +45,7 @@ def pooled(
     if termwise and stats.n_classes >= MERGED_FROM_CLASSES:
         stats, stand_ins = stats.distinct
     parts = [
-        pool(evaluate(formula, block), stats.positive, pooling, two_sided, classes)
+        pool(formula_values(formula, block), stats.positive, pooling, two_sided, classes)
         for block in _blocks(stats, termwise)
     ]
     values = np.concatenate(parts, axis=-1)
@@ -65,7 +65,7 @@ def pool(
     return values.max(0) if pooling == "max" else values.mean(0)
 
 
-def evaluate(formula: Formula, stats: TermStats) -> Array:
+def formula_values(formula: Formula, stats: TermStats) -> Array:
     """The formula's values, by term or class by term, if they are of that shape and finite."""
     # A formula may divide by zero on the side of an np.where that it discards.
     with np.errstate(all="ignore"):

@@ -14,7 +14,7 @@ from tclf.base.labels import Labels
 from tclf.base.memo import Memo
 from tclf.base.memory import require_memory
 from tclf.features.matrices import canonical, document_frequencies, submatrix
-from tclf.features.pooling import evaluate, pool
+from tclf.features.pooling import formula_values, pool
 from tclf.features.representation import Representation
 from tclf.features.scheme import Scheme
 from tclf.features.selection import KEEP_ALL, Cut, SchemeSelector, Selector, Weighted, best_first
@@ -178,7 +178,7 @@ class TrainingSet:
             vars(lent).pop(cached, None)
         lent._memo, lent._seconds = Memo(), {}
         lent._memo.get("stats", lambda: stats)
-        return evaluate(lambda _: clone(scheme).learn_weights(lent), stats)
+        return formula_values(lambda _: clone(scheme).learn_weights(lent), stats)
 
     def _pool_learned(self, scheme: Scheme, values: Array, pooling: str) -> Array:
         return pool(values, scheme.sided(self.stats).positive, pooling, scheme.two_sided)

@@ -16,21 +16,21 @@ from tclf.report.writers import TEXT_FORMATS, write_table
 from tclf.report.writers.cells import Batches, listed
 from tclf.report.writers.workbook import require_room
 
-Parts = Iterator[list[Column]]
+AnsweredParts = Iterator[list[Column]]
 """There is always one, if only to name the columns."""
 
 
-def save(parts: Parts, path: Path, format: str) -> None:
+def save(parts: AnsweredParts, path: Path, format: str) -> None:
     write_table(path, *_under_one_head(parts), format)
 
 
-def show(parts: Parts, format: str, file: TextIO) -> None:
+def show(parts: AnsweredParts, format: str, file: TextIO) -> None:
     for piece in _pieces(parts, format):
         file.write(printable(piece) if file.isatty() else piece)
         file.flush()
 
 
-def seen_whole(parts: Parts, format: str) -> Parts:
+def seen_whole(parts: AnsweredParts, format: str) -> AnsweredParts:
     """The parts wait on disk until the last has come.
 
     Only then are all a JSON file's keys known, and whether the slow writing of a sheet can succeed.
@@ -52,7 +52,7 @@ def seen_whole(parts: Parts, format: str) -> Parts:
             yield part
 
 
-def _under_one_head(parts: Parts) -> tuple[list[str], Batches]:
+def _under_one_head(parts: AnsweredParts) -> tuple[list[str], Batches]:
     """Reads the first part, so that an input that cannot be read leaves no half-begun output."""
     first = next(parts)
     names = [column.name for column in first]
@@ -69,7 +69,7 @@ def _under_one_head(parts: Parts) -> tuple[list[str], Batches]:
     return names, batches()
 
 
-def _pieces(parts: Parts, format: str) -> Iterator[str]:
+def _pieces(parts: AnsweredParts, format: str) -> Iterator[str]:
     if format == "jsonl":  # Each line stands alone, so a later part may have more columns.
         for part in parts:
             yield from TEXT_FORMATS[format](*_under_one_head(iter([part])))

@@ -16,7 +16,7 @@ _TOO_LARGE, _UNPROCESSABLE = 413, 422  # Their names in HTTPStatus vary with Pyt
 _LONGEST_MESSAGE = 300
 _EXAMPLE = "I was charged twice"
 
-Label = str | int | float | bool
+ClassName = str | int | float | bool
 Query = TypeVar("Query", bound=BaseModel)
 
 
@@ -43,16 +43,18 @@ class ExplainQuery(BaseModel):
 
     text: str | None = Field(None, description="One text, answered with one record.")
     texts: list[str] | None = Field(None, fail_fast=True, description="Answered with a list.")
-    label: Label | None = Field(None, description="The class to explain; by default the likeliest.")
+    label: ClassName | None = Field(
+        None, description="The class to explain; by default the likeliest."
+    )
 
 
 class RankedClass(BaseModel):
-    label: Label
+    label: ClassName
     probability: float
 
 
 class PredictRecord(BaseModel):
-    label: Label | list[Label] | None = Field(
+    label: ClassName | list[ClassName] | None = Field(
         description="Null where the model abstains, and a list from a multi-label model."
     )
     probability: float | list[float]
@@ -65,7 +67,7 @@ class Health(BaseModel):
     model: str = Field(description="The file's name.")
     sha256: str = Field(description="Of the file that is being served.")
     loaded: str = Field(description="When it was loaded.")
-    classes: list[Label]
+    classes: list[ClassName]
     multilabel: bool
     reload_error: str | None = Field(description="Why the file now on disk is not being served.")
 

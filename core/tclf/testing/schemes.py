@@ -10,7 +10,7 @@ from tclf.base.arrays import Array
 from tclf.base.component import clone
 from tclf.base.errors import InputError, Unsuitable
 from tclf.base.labels import Labels
-from tclf.features.pooling import evaluate, is_termwise
+from tclf.features.pooling import formula_values, is_termwise
 from tclf.features.scheme import SCHEME_FORMULAS, check_spelling
 from tclf.features.selection import SchemeSelector, Selector
 from tclf.features.training import TrainingSet
@@ -143,9 +143,11 @@ def _termwise(component: Any, case: Case) -> None:
     formula = owner.term_scores if isinstance(owner, Selector) else owner.term_weights
     stats = _training(case).stats
     size = max(len(case.terms) // _BLOCKS, 1)
-    blocks = [evaluate(formula, stats[at : at + size]) for at in range(0, len(case.terms), size)]
+    blocks = [
+        formula_values(formula, stats[at : at + size]) for at in range(0, len(case.terms), size)
+    ]
     require_same(
-        evaluate(formula, stats),
+        formula_values(formula, stats),
         np.concatenate(blocks, axis=-1),
         "it has termwise = True, but with the terms given in blocks",
         lambda *position: f"the value of {case.terms[position[-1]]!r}",

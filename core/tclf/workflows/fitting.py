@@ -66,7 +66,7 @@ def fit_model(
         for terms, groups in grouped.items():
             counts: Counts = prepared[terms]
             training = counts.training_set(labels, rows, max(threads // tables, 1))
-            require_room(training, [setup for group in groups.values() for setup in group])
+            require_model_memory(training, [setup for group in groups.values() for setup in group])
             fits = [pool.submit(_scorer, training, group, rough) for group in groups.values()]
             started.append((terms, counts, training, fits))
         for terms, counts, training, fits in started:
@@ -80,7 +80,7 @@ def fit_model(
     return Model(training.truth.names, views, np.sum(intercepts, 0), entries=entries)
 
 
-def require_room(training: TrainingSet, setups: list[Setup]) -> None:
+def require_model_memory(training: TrainingSet, setups: list[Setup]) -> None:
     classes, terms = len(training.classes), len(training.columns)
     if not terms:
         raise InputError(NO_TERMS)

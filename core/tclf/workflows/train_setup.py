@@ -18,7 +18,7 @@ from tclf.validation.runner import Runner
 from tclf.validation.splitter import Splitter
 from tclf.validation.tasks import Fold, Workload
 from tclf.workflows.experiment import Experiment
-from tclf.workflows.fitting import Trained, fit_model, require_room
+from tclf.workflows.fitting import Trained, fit_model, require_model_memory
 from tclf.workflows.grid import classifiers_of, term_setups
 
 
@@ -38,7 +38,7 @@ def train_setup(
     workload = Workload(counts, splitter, experiment.metric, threads=runner.jobs)
     whole = Fold(workload, np.arange(len(corpus)))
     assert whole.training is not None
-    require_room(whole.training, [setup])
+    require_model_memory(whole.training, [setup])
     settled = settle(whole, [setup])[setup]
     del whole
     if settled.decision is None:
