@@ -11,7 +11,6 @@ import tclf
 import tclf.runtime
 from model.tickets import LABELS, NEW, TAGS, TEXTS
 from runtime.odd_texts import odd_texts
-from tclf.base import errors
 from tclf.corpus.texts import Texts
 from tclf.features.excerpts import excerpts
 from tclf.features.tokenizer import as_tokenizer
@@ -131,10 +130,12 @@ def test_a_functions_tokens_are_located_where_they_can_be_found():
 
 def test_the_runtime_imports_only_what_an_export_has():
     imported = set()
-    for path in *Path(tclf.runtime.__file__).parent.glob("*.py"), Path(errors.__file__):
+    for path in Path(tclf.runtime.__file__).parent.glob("*.py"):
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.Import):
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
-            elif isinstance(node, ast.ImportFrom) and node.level != 1:
-                imported.add(node.module if node.level else node.module.partition(".")[0])
-    assert imported - sys.stdlib_module_names == {"numpy", "regex", "base.errors"}
+            elif isinstance(node, ast.ImportFrom) and node.level == 0:
+                imported.add(node.module.partition(".")[0])
+            elif isinstance(node, ast.ImportFrom) and node.level > 1:
+                imported |= {f"{node.module}.{alias.name}" for alias in node.names}
+    assert imported - sys.stdlib_module_names == {"numpy", "regex", "base.errors.InputError"}

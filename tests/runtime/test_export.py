@@ -99,6 +99,14 @@ def test_a_package_keeps_the_threshold_and_checks_its_input(exported):
         package.predict("one text")
 
 
+def test_a_package_whose_model_is_cut_short_says_so(tmp_path):
+    export(trained().model_, tmp_path, "router")
+    file = tmp_path / "router" / "model.tclf"
+    file.write_bytes(file.read_bytes()[:-100])
+    code = "try: import router\nexcept ValueError as error: print(error)"
+    assert b"cut short" in subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path)
+
+
 def test_a_version_1_model_is_exported_with_its_answers(exported):
     folder = Path(__file__).parents[1] / "model" / "version1"
     expected = json.loads((folder / "answers.json").read_text())

@@ -12,6 +12,8 @@ from tclf.kernels.words import PADDING, load, store
 
 _SHORT = 11  # A slot holds a string of up to this many bytes itself, and the hash of a longer one.
 BATCH = 128
+_SPACE = ord(" ")
+_LONG_SIZE = 255
 _MASKS = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 _LOW, _LONG = np.uint64(0xFFFFFFFF), np.uint64(128 << 32)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -37,12 +39,12 @@ def _head(data: Array, start: int, size: int) -> Any:
 def join(data: Array, starts: Array, ends: Array, gap: int, target: Array, offsets: Array) -> None:
     """Copy the strings end to end, with `gap` spaces (0 or 1) around each."""
     at = gap
-    target[0] = 32
+    target[0] = _SPACE
     for item in range(len(starts)):
         size = ends[item] - starts[item]
         offsets[item] = at
         _copy(data, starts[item], size, target, at)
-        target[uint64(at + size)] = 32
+        target[uint64(at + size)] = _SPACE
         at += size + gap
     offsets[len(starts)] = at
 
@@ -81,7 +83,7 @@ def intern(
                     tail ^= (tail >> uint64(32)) ^ _head(data, start + done, size - done)
                     done += 8
                 tail = ((tail ^ uint64(seed)) * _MIX) >> uint64(40)
-                size = 255
+                size = _LONG_SIZE
             tail = tail << uint64(8) | uint64(size)
             mixed = (head ^ uint64(seed)) * _MIX
             slot = (((mixed ^ (mixed >> uint64(32)) ^ tail) * _MIX) >> uint64(31)) & last

@@ -58,7 +58,7 @@ def gather(rows: Rows, row: int, table: Array, width: Width, power: int = 0) -> 
 def fetch_row(rows: Rows, row: int) -> None:
     """Rows are visited in random order, which the processor cannot foresee."""
     indptr, indices, values = rows
-    for at in range(indptr[row], indptr[row + 1], 16):
+    for at in range(indptr[row], indptr[row + 1], LANES):
         prefetch(indices, at)
         prefetch(values, at)
 

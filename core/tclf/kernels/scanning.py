@@ -33,7 +33,8 @@ def _move(state: int, kind: int) -> int:
     if (state, kind) in ((_GLUED, SYMBOL), (_HALF_PAIR, PAIRED)):
         return _WHOLE
     opened = {LETTER: _WORD, SYMBOL: _WHOLE, PAIRED: _HALF_PAIR, UNSPACED: _WHOLE}
-    return (opened[kind] | _BEGINS if kind in opened else _OUTSIDE) | _ENDS * (state != _OUTSIDE)
+    move = opened[kind] | _BEGINS if kind in opened else _OUTSIDE
+    return move if state == _OUTSIDE else move | _ENDS
 
 
 _MOVES = np.array(

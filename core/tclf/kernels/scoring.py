@@ -9,6 +9,8 @@ from tclf.kernels.rows import entries
 from tclf.kernels.vectors import Width, load, load_from, prefetch, store, zeros
 
 _AHEAD = 6  # Terms whose rows are asked for before they are needed.
+_SPACE = ord(" ")
+_TOP_BITS, _INSIDE_CHARACTER = 0xC0, 0x80
 
 
 @allocating_kernel
@@ -67,9 +69,9 @@ def keep_excerpts(data: Array, offsets: Array, size: int, ends: Array) -> None:
         start, end = offsets[row], offsets[row + 1]
         if end - start > abs(size):
             cut = space = start + size if size > 0 else end + size
-            while start < cut < end and data[cut] & 0xC0 == 0x80:
+            while start < cut < end and data[cut] & _TOP_BITS == _INSIDE_CHARACTER:
                 cut += step
-            while start < space < end and data[space] > 0x20:
+            while start < space < end and data[space] > _SPACE:
                 space += step
             cut = space if start < space < end else cut
             start, end = (start, cut) if size > 0 else (cut, end)

@@ -18,6 +18,9 @@ from tclf.kernels.vectors import (
     zeros,
 )
 
+_HUGE = 1e30
+"""Stands for infinity, which would give NaN when it is multiplied by 0."""
+
 
 @kernel
 def sweep(
@@ -45,12 +48,14 @@ def sweep(
         cost, first, label = costs[row], row * blocks, np.int64(labels[row])
         own_block, own_lane = label // len(width), from_bits(1 << label % len(width), width)
 
-        top, pull = zeros(width) - 1e30, zeros(width)
+        top, pull = zeros(width) - _HUGE, zeros(width)
         for block in range(blocks):
             error = load(errors, first + block, width)
             score = gather(rows, row, w[block], width) - error * (cost * lone[row])
             pull = pull - error * score
-            score = score + load(intercept, block, width) - 1e30 * (1 - load(present, block, width))
+            score = (
+                score + load(intercept, block, width) - _HUGE * (1 - load(present, block, width))
+            )
             store(scratch, block, score)
             top = larger(top, score)
         highest, own_odds, other_odds = lane_max(top), zeros(width), zeros(width)

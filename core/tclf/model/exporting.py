@@ -1,6 +1,7 @@
 """Writing a model as a package that pip installs, and that needs no tclf."""
 
 import hashlib
+import inspect
 import json
 import keyword
 import re
@@ -15,7 +16,6 @@ from string import Template
 from typing import Any
 
 from tclf import runtime
-from tclf.base import errors
 from tclf.base.errors import InputError
 from tclf.base.registry import DISTRIBUTION
 from tclf.model.model import Model
@@ -53,7 +53,7 @@ def _write_project(model: Model, project: Path, name: str, plugins: set[str]) ->
         (package / part / "__init__.py").touch()
     for module in plugins:
         _copy_plugin(module, package / PLUGINS)
-    shutil.copyfile(errors.__file__, package / "base" / "errors.py")
+    (package / "base" / "errors.py").write_text(inspect.getsource(InputError), "utf-8")
     for source in Path(runtime.__file__).parent.glob("*.py"):
         shutil.copyfile(source, package / "runtime" / source.name)
     write_model(model, package / MODEL_FILE)
