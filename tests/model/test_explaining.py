@@ -71,3 +71,8 @@ def test_another_classifier_is_explained_by_leaving_terms_out():
     assert dict(found.contributions)["password"] == pytest.approx(-np.diff(leads)[0], abs=1e-6)
     with pytest.raises(InputError, match="no weight for each term"):
         model.top_terms()
+
+
+def test_unknown_words_add_a_float_zero():
+    model = TextClassifier().fit(["good day", "bad day"] * 3, [1, 0] * 3)
+    assert repr(model.explain("zz").words) == "[(0, 2, 0.0)]"

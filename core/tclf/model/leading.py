@@ -25,7 +25,7 @@ def word_finder(
 
     def leading_words(texts: list[str], numbers: Array) -> Words:
         nonlocal spent, spread
-        found, pieces = Words(), _pieces(texts, numbers)
+        found, pieces = Words(), ((texts[rows], numbers[rows]) for rows in batches(texts))
         while spent < SECONDS_BEFORE_PROCESSES:
             if (piece := next(pieces, None)) is None:
                 return found
@@ -40,13 +40,6 @@ def word_finder(
 
     with ExitStack() as stack:
         yield leading_words
-
-
-def _pieces(texts: list[str], numbers: Array) -> Iterator[Piece]:
-    start = 0
-    for batch in batches(texts):
-        yield batch, numbers[start : start + len(batch)]
-        start += len(batch)
 
 
 def _leading_words(model: PortableModel, piece: Piece) -> Words:

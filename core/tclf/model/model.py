@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from tclf.model.about import About
 from tclf.model.seen import SeenTexts
 from tclf.runtime.explaining import Explanation
 from tclf.runtime.judging import Judgement
-from tclf.runtime.model import PortableModel, batches
+from tclf.runtime.model import PortableModel
 
 if TYPE_CHECKING:
     from tclf.base.labels import Labels
@@ -50,18 +50,19 @@ class Model(PortableModel):
         return sum(len(view.terms) for view in self.views)
 
     def judge(self, texts: Any, jobs: int | None = None) -> Judgement:
-        parts = list(self.judge_in_parts(texts, jobs)) or [self.judge_by_words([])]
+        parts = list(self.judge_in_parts(texts, jobs))
         if len(parts) == 1:
             return parts[0]
-        scores, unknown = [part.scores for part in parts], [part.unknown for part in parts]
-        return replace(parts[0], scores=np.vstack(scores), unknown=np.concatenate(unknown))
+        scores = np.vstack([np.empty((0, len(self.classes))), *(part.scores for part in parts)])
+        unknown = np.concatenate([np.empty(0, bool), *(part.unknown for part in parts)])
+        return Judgement(self.classes, self.decision, self.calibration, scores, unknown)
 
     def judge_in_parts(self, texts: Any, jobs: int | None = None) -> Iterator[Judgement]:
         """NumPy and the kernels give the same scores, so the choice is one of speed alone."""
         texts = Texts.of(texts)
         with self._blaming_plugins():
             if self.linear and not _repays_kernels(texts.nbytes, len(self.views)):
-                by_words: Iterator[Judgement] = map(self.judge_by_words, batches(list(texts)))
+                by_words = self.judge_by_words(list(texts))
             else:
                 from tclf.model.accelerating import judge_compiled
 

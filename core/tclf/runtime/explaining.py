@@ -96,7 +96,7 @@ def words_of(texts: Sequence[str], places: np.ndarray, shares: np.ndarray) -> li
     size = sum(map(len, texts)) + 1
     # On a grid the running sum is exact, so no text's words depend on the texts before it.
     rates = np.rint(shares / np.maximum(ends - starts, 1) * _GRID) / _GRID
-    heat = np.cumsum(np.bincount(starts, rates, size) - np.bincount(ends, rates, size))
+    heat = np.cumsum(np.bincount(starts, rates, size) - np.bincount(ends, rates, size), dtype=float)
     words, first = [], 0
     for text in texts:
         pieces = [piece.span(1) for piece in _piece_pattern().finditer(text)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
@@ -34,12 +34,6 @@ class View:
 
     def count(self, texts: Sequence[str]) -> TermCounts:
         return self.terms.count(self.finder.terms(excerpt(text, self.excerpt)) for text in texts)
-
-    def add_scores(self, texts: Sequence[str], out: np.ndarray) -> TermCounts:
-        counts = self.count(texts)
-        for scorer in self.scorers:
-            scorer.add_scores(counts, out)
-        return counts
 
     def shown(self, column: int) -> str:
         return self.terms[column] if self.finder.unit == "tokens" else f"«{self.terms[column]}»"
@@ -94,18 +88,18 @@ class PortableModel:
 
     def judge_in_parts(self, texts: Sequence[str]) -> Iterator[Judgement]:
         """Some texts at a time. Each row depends on its own text alone."""
-        by_words = map(self.judge_by_words, batches(texts))
-        return self._refined(by_words, lambda rows: [texts[row] for row in rows])
+        return self._refined(self.judge_by_words(texts), lambda rows: [texts[row] for row in rows])
 
-    def judge_by_words(self, texts: Sequence[str]) -> Judgement:
-        return self.judge_by(len(texts), lambda view, out: view.add_scores(texts, out))
+    def judge_by_words(self, texts: Sequence[str]) -> Iterator[Judgement]:
+        for rows in batches(texts):
+            yield self.judge_by(rows.stop - rows.start, partial(_add_scores, texts[rows]))
 
     def judge_by(
         self, texts: int, add_scores: Callable[[View, np.ndarray], TermCounts]
     ) -> Judgement:
-        """So many texts, by the views alone. `add_scores` is a view's own, or the kernels'."""
+        """So many texts, by the views alone. `add_scores` is NumPy's, or the kernels'."""
         scores, unknown = self.intercept[None].repeat(texts, 0), np.ones(texts, bool)
-        for view in self.views if texts else ():
+        for view in self.views:
             counts = add_scores(view, scores)
             if view in self.word_views:
                 unknown &= counts.indptr[1:] == counts.indptr[:-1]
@@ -132,7 +126,7 @@ class PortableModel:
 
     def explain(self, text: str, number: int | None = None) -> Explanation:
         """The score of a class, by default the likeliest."""
-        words = self.judge_by_words([text])
+        [words] = self.judge_by_words([text])
         [judgement] = self._refined([words], lambda rows: [text])
         number = int(judgement.scores.argmax()) if number is None else number
         numbers, contributions = np.array([number]), list[tuple[str, float]]()
@@ -159,9 +153,10 @@ class PortableModel:
     ) -> list[list[str]]:
         """For each text, the words as typed that speak most for its class among `numbers`."""
         leading: list[list[str]] = []
-        for batch in batches(texts):
-            own = np.asarray(numbers[len(leading) : len(leading) + len(batch)])
-            for text, words in zip(batch, self._words(batch, own), strict=True):
+        for rows in batches(texts):
+            for text, words in zip(
+                texts[rows], self._words(texts[rows], numbers[rows]), strict=True
+            ):
                 leading.append([word for word, share in by_word(text, words) if share > 0][:count])
         return leading
 
@@ -184,14 +179,18 @@ class PortableModel:
         return words_of(texts, np.concatenate(places), np.concatenate(shares))
 
 
-def batches(texts: Sequence[str]) -> Iterator[list[str]]:
-    batch: list[str] = []
-    size = 0
-    for text in texts:
-        batch.append(text)
+def _add_scores(texts: Sequence[str], view: View, out: np.ndarray) -> TermCounts:
+    counts = view.count(texts)
+    for scorer in view.scorers:
+        scorer.add_scores(counts, out)
+    return counts
+
+
+def batches(texts: Sequence[str]) -> Iterator[slice]:
+    """Runs of texts that are few enough for NumPy to work on at once."""
+    start = size = 0
+    for end, text in enumerate(texts, 1):
         size += len(text)
-        if size > _BATCH_CHARACTERS or len(batch) == _BATCH_TEXTS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        if size > _BATCH_CHARACTERS or end - start == _BATCH_TEXTS or end == len(texts):
+            yield slice(start, end)
+            start, size = end, 0
