@@ -3,6 +3,7 @@ import gzip
 import io
 import random
 
+import pandas as pd
 import pytest
 
 from tclf import InputError, read
@@ -229,3 +230,42 @@ def test_a_named_encoding_always_works(save, encoding):
     corpus = read(save(content), encoding=encoding)
     assert list(corpus.texts) == ["one", "two\ufffd more"]
     assert f"not valid {encoding} are replaced: 1, from line 3" in corpus.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("first", "is_header"),
+    [
+        (("Complaint", "Team"), True),
+        (("tweet_text", "abuse_type"), True),
+        (("v2", "v1"), True),
+        (("Refund", "billing"), False),
+        (("This one text is of a class of its own.", "other"), False),
+    ],
+)
+def test_a_first_row_that_is_certain(save, rows_of, first, is_header):
+    assert rows_of(save(written(ROWS, first))) == (ROWS if is_header else [first, *ROWS])
+
+
+@pytest.mark.parametrize("first", [("Refund", "other"), ("card was declined", "fraud")])
+def test_a_first_row_that_is_not_certain_is_a_question(save, rows_of, first):
+    path = save(written(ROWS, first))
+    with pytest.raises(InputError, match=r"--header or --no-header:\n  1  .*\n  2  "):
+        read(path)
+    assert rows_of(path, header=True) == ROWS
+    assert rows_of(**read(path, header=False).origin) == [first, *ROWS]
+
+
+@pytest.mark.parametrize("index", [False, True])
+def test_the_numbers_that_pandas_gives_are_a_header(save, index):
+    frame = pd.DataFrame([(text, n % 2) for n, (text, _) in enumerate(ROWS)])
+    assert read(save(frame.to_csv(index=index))).summary()["classes"] == {"0": 3, "1": 3}
+
+
+@pytest.mark.parametrize("odd", ["'one, two',b\n", '"say \\"no\\", twice",b\n'])
+def test_other_quoting_deep_in_a_file_is_never_read_as_something_else(
+    save, rows_of, small_blocks, odd
+):
+    plain = "plain,a\n" * 3000
+    assert rows_of(save(f"text,label\n{odd}{plain}"))[0][0] in ("one, two", 'say "no", twice')
+    with pytest.raises(InputError, match=r"line 3,002 .*quote"):
+        read(save(f"text,label\n{plain}{odd}"))

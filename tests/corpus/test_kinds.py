@@ -5,6 +5,7 @@ import io
 import json
 import shlex
 import shutil
+import zipfile
 from collections import Counter
 
 import openpyxl
@@ -119,6 +120,11 @@ FILES = {
         table(["Was", "Wo"], ["string", "d"], ["meta", "class"], *ROWS, delimiter="\t"),
         ROWS,
     ),
+    "orange_constant.tab": (
+        table(["Text", "Class", "Site"], ["s", " ".join(CLASSES), "web"], ["meta", "class", ""])
+        + table(*((*row, "web") for row in ROWS)),
+        ROWS,
+    ),
     "two_headers.xlsx": (
         workbook(["message", None], ["0 is billing", "Class"], *zip(TEXTS, CODES, strict=True)),
         CODED,
@@ -179,7 +185,10 @@ FOLDERS = {
     ),
     "padded": ({f"{c}/{n:02}": t + "\0" * n for n, (t, c) in enumerate(ROWS)}, BY_CLASS),
     "a table a class": (
-        {f"{c}.csv": t for c, t in per_class(lambda s: table(["text"], *zip(s))).items()},
+        {
+            f"{c}.csv": t
+            for c, t in per_class(lambda s: table(["text"], *zip(s), [], [" "])).items()
+        },
         BY_CLASS,
     ),
     "a workbook a class": (
@@ -273,6 +282,7 @@ QUESTIONS = {
         },
         "  1  Summary: 'Please",
     ),
+    "header": ({"a.csv": table(["problem", "desk"], *ROWS)}, "--header or --no-header"),
     "delimiters": (
         {"a.csv": "".join(f"{c}|5;{c} thing {t[-2:]}\n" for t, c in ROWS)},
         "--delimiter",
@@ -339,3 +349,31 @@ def test_the_shared_cases(shared):
         except InputError:
             found[path.name] = "asks"
     assert found == expected
+
+
+def test_merged_labels_in_an_open_document(tmp_path, rows_of):
+    frame = pd.DataFrame(BY_CLASS, columns=["text", "label"]).assign(n=range(30))
+    frame.set_index(["label", "n"]).to_excel(tmp_path / "a.ods", engine="odf", startrow=2)
+    with zipfile.ZipFile(tmp_path / "a.ods") as archive:
+        assert b'number-rows-spanned="10"' in archive.read("content.xml")
+    assert rows_of(tmp_path / "a.ods") == BY_CLASS
+
+
+@pytest.mark.parametrize("write", [table, workbook])
+@pytest.mark.parametrize("footer", [["Total", 30], [30, "Total"], ["", "Total:"], ["", 30]])
+def test_a_row_of_totals_is_no_class(save, write, footer):
+    corpus = read(save(write(["text", "label"], *CODED, footer, ["", ""]), "export"))
+    assert corpus.summary()["classes"] == dict.fromkeys("012", 10)
+    assert "Rows of totals are skipped: 1." in corpus.notes
+
+
+@pytest.mark.parametrize("last", [("Total", "2"), ("The sum is wrong", "total")])
+def test_a_last_row_that_is_data_stays(save, rows_of, last):
+    assert rows_of(save(table(["text", "label"], *CODED, last))) == [*CODED, last]
+
+
+def test_an_answer_that_prodigy_does_not_give_is_named(save):
+    answers = ["accept", "Reject", "reject"]
+    path = save(lines({"text": "x", "label": "a", "answer": one} for one in answers), "a.jsonl")
+    with pytest.raises(InputError, match="record 2 has the answer 'Reject'"):
+        read(path)

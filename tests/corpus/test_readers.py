@@ -47,3 +47,10 @@ def test_running_out_of_memory_is_a_short_message(save):
     result = subprocess.run(command, capture_output=True, text=True, env=environment)
     assert result.returncode == 2
     assert result.stderr.startswith("Error: Out of memory") and result.stderr.count("\n") == 1
+
+
+def test_a_reader_of_one_s_own_comes_before_those_of_workbooks_and_parquet(save):
+    table = "source.table('mine', ['text', 'label'], [(source.suffix, 'a')])"
+    hook = f"@tclf.hookimpl\ndef tclf_readers():\n    return {{'mine': lambda source: {table}}}"
+    path, plugin = save(b"PAR1\x15", "a.parquet"), save(f"import tclf\n{hook}", "mine.py")
+    assert list(read(path, plugins=[plugin]).texts) == [".parquet"]

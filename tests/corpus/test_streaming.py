@@ -163,3 +163,16 @@ def test_an_open_pipe_is_answered_line_by_line(monkeypatch, header, line):
         for text in "one, please", "two":
             pipe.write(line.format(text).encode())
             assert list(pool.submit(next, batches).result(timeout=60)[0]) == [text]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "March export\n\nbody\nOne text\nAnother\n",
+        "sep=,\nbody\nOne text\nAnother\n",
+        "id, body, queue\n1, One text, a\n2, Another, b\n",
+        "body, Nr\nOne text, 1\nAnother, 2\n",
+    ],
+)
+def test_titles_and_spaces_shift_no_row(save, content):
+    assert streamed(save(content), hint=["body"]) == ["One text", "Another"]

@@ -14,8 +14,9 @@ from tclf.base.errors import InputError, Question
 from tclf.base.labels import Labels
 from tclf.corpus import names
 from tclf.corpus.classes import LabelCollector, class_key
-from tclf.corpus.columns import check_header, label_columns, named_columns, text_columns
+from tclf.corpus.columns import label_columns, named_columns, text_columns
 from tclf.corpus.corpus import Corpus
+from tclf.corpus.header import check_header
 from tclf.corpus.table import Columns, DataTable, Request, cell_texts, cell_values, is_arrow_text
 from tclf.corpus.texts import TextChunk, Texts
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from tclf.base.errors import InputError, Question
 from tclf.corpus import names
-from tclf.corpus.header import CERTAIN, header_signs
 from tclf.corpus.samples import NUMBER, are_figures, are_prose, repeat, words
 from tclf.corpus.table import DataTable, Request
 
@@ -12,12 +11,6 @@ _LABEL_WORDS = 8
 _HANDFUL = 10
 """In so few rows, labels need not repeat."""
 _LEAST_FILLED = 0.1
-
-
-def check_header(table: DataTable, request: Request) -> None:
-    if len(table.header) > 1 and header_signs(table.header, table.sample, request) < CERTAIN:
-        problem = "its first row may name the columns or be data. Add --header or --no-header:"
-        raise table.question(problem, ["--header"])
 
 
 def text_columns(table: DataTable, request: Request) -> list[int]:

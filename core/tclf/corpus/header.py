@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tclf.corpus import names, samples
-from tclf.corpus.table import Cells, Request, column_sample
+from tclf.corpus.table import Cells, DataTable, Request, column_sample
 
-CERTAIN = 2
+_CERTAIN = 2
 """This many signs make a row the header. With none it is data, and in between tclf asks."""
 _TITLE_ROWS = 30
 _NAME_WORDS, _NAME_BYTES = 4, 50
 _RARE = 0.1
-_MARKUP = re.compile(r"(class|meta|ignore|weight|\w+=\w+|string|discrete|[dc]\b|---|[-: ])*")
+_MARKUP = re.compile(r"(class|meta|ignore|weight|\w+=\w+|string|discrete|[dc]\b|[-: ])*+")
 """Under their names, Orange puts the columns' types and roles, and Markdown a rule."""
 
 
@@ -29,7 +29,7 @@ def header_rows(rows: Sequence[Cells], request: Request) -> range:
     if top is None or request.header is False:
         start = wide[0] if wide and request.labelled else 0
         return range(start, start)
-    further = [at for at in range(top + 1, len(rows))[:2] if _continues(rows[top], rows[at])]
+    further = [at for at in range(top + 1, len(rows))[:2] if _continues(rows, top, at)]
     return range(top, max(further, default=top) + 1)
 
 
@@ -47,15 +47,20 @@ def header_notes(rows: Sequence[Cells], header: range) -> list[str]:
     return notes + ([f"Further header rows are skipped: {len(header) - 1}."] if header[1:] else [])
 
 
-def header_signs(row: Cells, below: Sequence[Cells], request: Request) -> int:
+def check_header(table: DataTable, request: Request) -> None:
+    if len(table.header) > 1 and _signs(table.header, table.sample, request) < _CERTAIN:
+        problem = "its first row may name the columns or be data. Add --header or --no-header:"
+        raise table.question(problem, ["--header"])
+
+
+def _signs(row: Cells, below: Sequence[Cells], request: Request) -> int:
     """One for each usual name, one for being short, and one for being unlike a column below."""
     cells = {at: cell.strip() for at, cell in enumerate(row) if cell.strip()}
-    numbered = list(cells.values()) == list(map(str, range(len(cells))))
-    if request.header or numbered or request.asked & set(map(names.key, row)):
-        return CERTAIN
+    if request.header or _counts_up(row) or request.asked & set(map(names.key, row)):
+        return _CERTAIN
     signs = sum(map(names.is_heading, cells.values()))
     signs += all(map(_is_short, cells.values())) or all(c.endswith("?") for c in cells.values())
-    if signs < CERTAIN:
+    if signs < _CERTAIN:
         signs += max(_unlikeness(cell, column_sample(below, at)) for at, cell in cells.items())
     return signs
 
@@ -66,10 +71,10 @@ def _header_row(rows: Sequence[Cells], wide: list[int], request: Request) -> int
     for at in wide[:_TITLE_ROWS]:
         row, below = rows[at], [other for other in rows[at + 1 :] if other != rows[at]]
         named = {place for place, cell in enumerate(row) if names.is_among(cell, request.known)}
-        if len(named) >= CERTAIN:
+        if len(named) >= _CERTAIN or _counts_up(row):
             return at
         recurring = {place for place, cell in enumerate(row) if _recurs(cell, below, place)}
-        if named - recurring and header_signs(row, below, request) >= CERTAIN:
+        if named - recurring and _signs(row, below, request) >= _CERTAIN:
             return at
         if recurring:  # As a label does, and a name does not.
             break
@@ -77,7 +82,7 @@ def _header_row(rows: Sequence[Cells], wide: list[int], request: Request) -> int
             first = at
     if first is None:
         return wide[0] if request.header else None
-    return first if header_signs(rows[first], rows[first + 1 :], request) else None
+    return first if _signs(rows[first], rows[first + 1 :], request) else None
 
 
 def _above_one_column(rows: Sequence[Cells], request: Request) -> int | None:
@@ -91,12 +96,22 @@ def _above_one_column(rows: Sequence[Cells], request: Request) -> int | None:
     return 0 if request.header and rows else None
 
 
-def _continues(header: Cells, row: Cells) -> bool:
+def _continues(rows: Sequence[Cells], top: int, at: int) -> bool:
     """Whether a row under the header is markup, or names what the header left nameless."""
-    if all(map(_MARKUP.fullmatch, row)):
-        return not set(map(str.strip, row)) <= {"", "c", "d"}
-    pairs = zip(header, row, strict=False)
-    return any(not name and names.key(cell) in ("text", "label", "class") for name, cell in pairs)
+    if all(map(_MARKUP.fullmatch, rows[at])):
+        return not set(map(str.strip, rows[at])) <= {"", "c", "d"}
+    pairs = enumerate(zip(rows[top], rows[at], strict=False))
+    return any(
+        not name and names.is_heading(cell) and not _recurs(cell, rows[at + 1 :], place)
+        for place, (name, cell) in pairs
+        if at == top + 1
+    )
+
+
+def _counts_up(row: Cells) -> bool:
+    """pandas calls columns that have no names 0, 1 and so on."""
+    cells = list(filter(None, row))
+    return len(cells) > 1 and cells == list(map(str, range(len(cells))))
 
 
 def _recurs(cell: str, below: Sequence[Cells], at: int) -> bool:
@@ -108,13 +123,13 @@ def _unlikeness(cell: str, values: list[str]) -> int:
     if not values or samples.is_figure(cell) or samples.are_prose(values):
         return 0
     if all(map(samples.is_figure, values)):
-        return CERTAIN
+        return _CERTAIN
     alike = [value for value in values if _form(value) == _form(cell)]
     return int(len(alike) < _RARE * len(values))
 
 
 def _form(cell: str) -> tuple[bool, ...]:
-    return cell[0].isupper(), cell[-1].isdigit(), cell.count(" ") >= _NAME_WORDS
+    return cell[0].isupper(), cell[-1].isdigit(), len(cell.split()) > _NAME_WORDS
 
 
 def _is_short(cell: str) -> bool:

@@ -8,19 +8,20 @@ from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 from typing import Any
 
-from tclf.base.errors import InputError, Question, naming
+from tclf.base.errors import InputError, Question, counted, naming
 from tclf.corpus import named
 from tclf.corpus.collecting import CorpusBuilder, joined
-from tclf.corpus.columns import check_header, named_columns, text_columns
+from tclf.corpus.columns import named_columns, text_columns
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.formats.dialect import DELIMITERS
+from tclf.corpus.header import check_header
 from tclf.corpus.names import listed
 from tclf.corpus.opening import open_table, source_name
 from tclf.corpus.table import Column, Columns, DataTable, Request, cell_values
 from tclf.corpus.texts import Texts
 
 log = logging.getLogger("tclf")
-Source = str | os.PathLike[str]
+Location = str | os.PathLike[str]
 _SAMPLE = Path(__file__).parent / "sample" / "tickets.csv"
 _SAMPLE_NOTE = "This is a bundled sample of support tickets, model-written and model-labelled."
 _GENERIC = re.compile(r"all|train(ing)?|test|dev|val(id(ation)?)?|data(set)?", re.IGNORECASE)
@@ -28,7 +29,7 @@ _EXTENSIONS = re.compile(r"(?<=.)(\.[a-z][a-z\d]{1,6})?(\.(gz|bz2|xz|zip))?$", r
 
 
 def read(
-    source: Source | Sequence[Source],
+    source: Location | Sequence[Location],
     *,
     text: str | Sequence[str] | None = None,
     label: str | None = None,
@@ -52,28 +53,26 @@ def read(
     sources = list(map(_located, source if isinstance(source, list | tuple) else [source]))
     if not sources:
         raise InputError("Give at least one file to read.")
-    source, keep, like = sources[0], listed(keep), like or {}
-    label_separator = label_separator or like.get("label_separator")
+    source, like = sources[0], like or {}
+    options: dict[str, Any] = {
+        "text": text,
+        "label": label,
+        "label_separator": label_separator or like.get("label_separator"),
+        "keep": listed(keep),
+        "sheet": sheet,
+        "encoding": encoding,
+        "delimiter": delimiter,
+        "header": header,
+    }
     request = Request(
-        text=text,
-        label=label,
-        label_separator=label_separator,
-        keep=keep,
-        sheet=sheet,
-        encoding=encoding,
-        delimiter=delimiter,
-        header=header,
+        **options,
         trained_text=listed(like.get("text")),
         trained_label=like.get("label"),
         plugins=plugins or (),
     )
     corpus = _collected(sources, request)
-    options = {"text": text, "label": label, "label_separator": label_separator, "keep": keep}
-    options |= {"sheet": sheet, "encoding": encoding, "delimiter": delimiter}
     corpus.origin = {"source": sources if len(sources) > 1 else source}
-    corpus.origin |= {key: value for key, value in options.items() if value}
-    if header is not None:
-        corpus.origin["header"] = header
+    corpus.origin |= {key: value for key, value in options.items() if value or value is False}
     count = len(corpus.labels.names)
     classes = "1 class" if count == 1 else f"{count:,} classes"
     classes += ", multi-label," if corpus.labels.multilabel else ""
@@ -94,32 +93,25 @@ def sample() -> Corpus:
 
 
 def stream_texts(
-    source: Source,
+    source: Location,
     *,
-    text: str | Sequence[str] | None = None,
     keep: Sequence[str] = (),
-    sheet: str | None = None,
-    encoding: str | None = None,
-    delimiter: str | None = None,
-    header: bool | None = None,
     hint: str | Sequence[str] | None = None,
     plugins: Sequence[str | Path] | None = None,
+    **options: Any,
 ) -> Iterator[tuple[Texts, list[Column]]]:
     """Every row's text and `keep` columns, in order, a few megabytes at a time.
 
-    `hint` names the model's text columns. There is always a batch, if only an empty one.
+    `hint` names the model's text columns, and `options` are those of `read` that concern texts.
+    There is always a batch, if only an empty one.
     """
     source, count = _located(source), 0
     request = Request(
-        text=text,
         keep=listed(keep),
-        sheet=sheet,
-        encoding=encoding,
-        delimiter=delimiter,
-        header=header,
         trained_text=listed(hint),
         labelled=False,
         plugins=plugins or (),
+        **options,
     )
     with _open(source, request) as table:
         check_header(table, request)
@@ -135,9 +127,7 @@ def stream_texts(
         if not count:
             yield Texts([]), [Column((table.header or table.names)[at], []) for at in kept]
     layout = _described(table.layout() | {"text": table.spelled(texts)})
-    log.info(
-        f"Read {count:,} {'text' if count == 1 else 'texts'} from {_shown(source)} ({layout})."
-    )
+    log.info(f"Read {counted(count, 'text')} from {_shown(source)} ({layout}).")
     for note in table.notes:
         log.warning(note)
 

@@ -35,13 +35,6 @@ def columns(
         yield columns_at(batch, wanted)
 
 
-def check_head(source: DataSource, dialect: Dialect, first_line: int, width: int) -> None:
-    """A broken line is a likelier cause than what would follow from it, so it is named first."""
-    blocks = stream.from_line(first_line, [(1, source.head.encode())])
-    for _ in rows(source, dialect, blocks, width):
-        pass
-
-
 def rows(
     source: DataSource, dialect: Dialect, blocks: Iterator[LineBlock], width: int = 0, text: int = 0
 ) -> Iterator[list[str]]:

@@ -34,23 +34,25 @@ def read(source: DataSource) -> DataTable:
     rows, broken = dialect.head(source, None if source.whole else SAMPLE_ROWS)
     rows = rows[skipped:]
     header = header_rows(rows[:SAMPLE_ROWS], source.request)
-    cells = header_cells(rows, header)
     is_table = source.labelled or stated or _has_columns(source, dialect, rows, header)
-    first_line = 1 + skipped + sum(1 + "".join(row).count("\n") for row in rows[: header.stop])
-    ragged = source.whole and any(len(row) != len(cells) for row in rows)
-    if (source.labelled and broken) or (is_table and len(cells) > 1 and (broken or ragged)):
-        csv_rows.check_head(source, dialect, first_line, len(cells))
     if rivals and mark != "\t" and (is_table or source.suffix in SUFFIXES):
         problem = f"its columns could be separated by {mark!r} or by {rivals[0]!r}."
         answer = ["--delimiter", DELIMITERS[rivals[0]]]
         raise Question(f"{problem} Say which with --delimiter.", answer)
-    if not is_table or len(cells) == 1:
+    cells = header_cells(rows, header)
+    if not is_table or (len(cells) == 1 and not (broken and source.labelled)):
         return _one_column(source, skipped)
-    blank = [""] * len(cells)
+    first_line = 1 + skipped + sum(1 + "".join(row).count("\n") for row in rows[: header.stop])
+    sample = rows[header.stop :]
+    if broken or any(len(row) != len(cells) for row in sample):
+        # A broken line is a likelier cause than what would follow from it, so it is named first.
+        head = stream.from_line(first_line, [(1, source.head.encode())])
+        count = None if source.whole or broken else sum(len(row) == len(cells) for row in sample)
+        sample = list(islice(csv_rows.rows(source, dialect, head, len(cells)), count))
     return DataTable(
         "TSV" if mark == "\t" else "CSV",
         names.of_header(cells),
-        [(row + blank)[: len(cells)] for row in rows[header.stop :] if row],
+        sample,
         partial(csv_rows.columns, source, dialect, first_line, len(cells)),
         source.whole,
         details={"delimiter": mark},
@@ -75,14 +77,14 @@ def _has_columns(
 
 
 def _one_column(source: DataSource, skipped: int) -> DataTable:
-    """Every line is a text, blank ones too. Quotes count only in a CSV file or under a header."""
+    """Every line is a text to predict. Quotes count only in a CSV file or under a header."""
     tabular = source.suffix in SUFFIXES
     titled = source.head_lines[skipped : SAMPLE_ROWS if tabular else skipped + 1]
     top = [[line.strip("\"' \n")] for line in titled]
     header = header_rows(top, source.request)
     name, notes = top[header.start][0] if top else "", header_notes(top, header)
     if not header and tabular and names.is_among(name, names.TEXT):
-        notes.append(f"The first row, {name!r}, is a text. If it is a header, add --header.")
+        notes.append(f"The first row, {name!r}, is a text. If it is a header, add --text {name}.")
     dialect, skipped = Dialect("\t" if source.suffix == ".tsv" else ","), skipped + header.stop
     rows: Iterable[list[str]]
     if (header or tabular) and not dialect.head(source)[1]:
@@ -90,5 +92,7 @@ def _one_column(source: DataSource, skipped: int) -> DataTable:
         rows = ([dialect.delimiter.join(row)] for row in csv_rows.rows(source, dialect, blocks))
     else:
         rows = ([line] for line in islice(source.lines(), skipped, None))
+    if source.labelled:  # It is one class's file, in which a blank line is no text of that class.
+        rows = (row for row in rows if row[0].strip())
     format = "CSV" if header else "one text a line"
     return source.table(format, [name if header else "text"], rows, notes=notes)

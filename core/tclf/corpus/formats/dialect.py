@@ -91,8 +91,8 @@ def _quoting(source: DataSource, mark: str, most: int | None = None) -> Dialect:
     padded = first.count(mark) == first.count(f"{mark} ") > 0
     usual = Dialect(mark, "'" if f"'{mark}'" in first else '"', padded=padded)
     candidates = [usual]
-    if "\\" in source.head or f'{mark} "' in source.head:
-        candidates += [usual._replace(escape="\\"), usual._replace(padded=True)]
+    if "\\" in source.head:
+        candidates.append(usual._replace(escape="\\"))
     if mark == "\t":
         candidates.append(Dialect(mark, None))
     elif f"{mark}'" in source.head or "\n'" in f"\n{source.head}":

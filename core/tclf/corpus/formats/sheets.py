@@ -141,7 +141,10 @@ def _table(sheet: Any, merged: list[Area], request: Request) -> DataTable:
     for (top, left), (bottom, _) in merged if data else ():
         column = left - sheet.start[1]
         if top in data and 0 <= column < len(cells):
-            for row in filter(None, map(data.get, range(top, bottom + 1))):
+            for number in range(top + 1, bottom + 1):
+                # pandas overstates how far its merges reach in ODS.
+                if (row := data.get(number)) is None or row[column] not in (None, ""):
+                    break
                 row[column] = data[top][column]
     return DataTable.of_rows(
         "workbook",
