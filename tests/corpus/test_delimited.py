@@ -238,6 +238,7 @@ def test_a_named_encoding_always_works(save, encoding):
         (("Complaint", "Team"), True),
         (("tweet_text", "abuse_type"), True),
         (("v2", "v1"), True),
+        (("beschwerde", "abteilung"), True),
         (("Refund", "billing"), False),
         (("This one text is of a class of its own.", "other"), False),
     ],
@@ -246,7 +247,10 @@ def test_a_first_row_that_is_certain(save, rows_of, first, is_header):
     assert rows_of(save(written(ROWS, first))) == (ROWS if is_header else [first, *ROWS])
 
 
-@pytest.mark.parametrize("first", [("Refund", "other"), ("card was declined", "fraud")])
+@pytest.mark.parametrize(
+    "first",
+    [("card was declined", "fraud"), ("Say what went wrong here", "Team that dealt with it")],
+)
 def test_a_first_row_that_is_not_certain_is_a_question(save, rows_of, first):
     path = save(written(ROWS, first))
     with pytest.raises(InputError, match=r"--header or --no-header:\n  1  .*\n  2  "):

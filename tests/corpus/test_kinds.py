@@ -282,7 +282,7 @@ QUESTIONS = {
         },
         "  1  Summary: 'Please",
     ),
-    "header": ({"a.csv": table(["problem", "desk"], *ROWS)}, "--header or --no-header"),
+    "header": ({"a.csv": table(["what went wrong", "desk"], *ROWS)}, "--header or --no-header"),
     "delimiters": (
         {"a.csv": "".join(f"{c}|5;{c} thing {t[-2:]}\n" for t, c in ROWS)},
         "--delimiter",

@@ -112,10 +112,10 @@ def test_one_record_is_one_row(save, name, nested):
 
 def test_a_first_row_that_may_be_a_header_is_never_lost_unasked(save):
     path = save("Refund,Ann\nmy card was declined,Bo\nwhere is my parcel,Cy\n")
-    for hint in None, ["body"], ["1"]:
-        with pytest.raises(InputError, match="--header or --no-header"):
+    for hint, question in (None, "--header or --no-header"), (["body"], "'body', is missing"):
+        with pytest.raises(InputError, match=question):
             streamed(path, hint=hint)
-    assert len(streamed(path, header=False)) == 3
+    assert len(streamed(path, header=False)) == len(streamed(path, hint=["1"])) == 3
     assert len(streamed(path, text="Refund")) == len(streamed(path, header=True)) == 2
 
 

@@ -4,14 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from tclf.corpus import names, samples
+from tclf.corpus import names
+from tclf.corpus.samples import are_prose, is_figure, words
 from tclf.corpus.table import Cells, DataTable, Request, column_sample
 
-_CERTAIN = 2
-"""This many signs make a row the header. With none it is data, and in between tclf asks."""
 _TITLE_ROWS = 30
-_NAME_WORDS, _NAME_BYTES = 4, 50
-_RARE = 0.1
+_NAME_WORDS = 4
 _MARKUP = re.compile(r"(class|meta|ignore|weight|\w+=\w+|string|discrete|[dc]\b|[-: ])*+")
 """Under their names, Orange puts the columns' types and roles, and Markdown a rule."""
 
@@ -23,13 +21,10 @@ def usual_width(rows: Sequence[Cells]) -> int:
 
 def header_rows(rows: Sequence[Cells], request: Request) -> range:
     """What is above them is a title, and the data starts where they stop. They may be none."""
-    # A title fills one cell, at the left. A header over an index column starts further right.
-    wide = [at for at, row in enumerate(rows) if "".join(row[1:]).strip()]
-    top = _header_row(rows, wide, request) if wide else _above_one_column(rows, request)
-    if top is None or request.header is False:
-        start = wide[0] if wide and request.labelled else 0
-        return range(start, start)
-    further = [at for at in range(top + 1, len(rows))[:2] if _continues(rows, top, at)]
+    top = _under_the_title(rows, request)
+    if not rows or _is_header(rows[top], rows[top + 1 :], request) is False:
+        return range(top, top) if request.labelled else range(0)
+    further = [at for at in range(top + 1, len(rows))[:2] if _continues(rows[top], rows[at])]
     return range(top, max(further, default=top) + 1)
 
 
@@ -48,64 +43,49 @@ def header_notes(rows: Sequence[Cells], header: range) -> list[str]:
 
 
 def check_header(table: DataTable, request: Request) -> None:
-    if len(table.header) > 1 and _signs(table.header, table.sample, request) < _CERTAIN:
+    if len(table.header) > 1 and _is_header(table.header, table.thinned, request) is None:
         problem = "its first row may name the columns or be data. Add --header or --no-header:"
         raise table.question(problem, ["--header"])
 
 
-def _signs(row: Cells, below: Sequence[Cells], request: Request) -> int:
-    """One for each usual name, one for being short, and one for being unlike a column below."""
-    cells = {at: cell.strip() for at, cell in enumerate(row) if cell.strip()}
-    if request.header or _counts_up(row) or request.asked & set(map(names.key, row)):
-        return _CERTAIN
-    signs = sum(map(names.is_heading, cells.values()))
-    signs += all(map(_is_short, cells.values())) or all(c.endswith("?") for c in cells.values())
-    if signs < _CERTAIN:
-        signs += max(_unlikeness(cell, column_sample(below, at)) for at, cell in cells.items())
-    return signs
-
-
-def _header_row(rows: Sequence[Cells], wide: list[int], request: Request) -> int | None:
-    """The first row that names a column, or else the first under the title, unless it is data."""
-    width, first = usual_width(rows), None
-    for at in wide[:_TITLE_ROWS]:
-        row, below = rows[at], [other for other in rows[at + 1 :] if other != rows[at]]
-        named = {place for place, cell in enumerate(row) if names.is_among(cell, request.known)}
-        if len(named) >= _CERTAIN or _counts_up(row):
-            return at
-        recurring = {place for place, cell in enumerate(row) if _recurs(cell, below, place)}
-        if named - recurring and _signs(row, below, request) >= _CERTAIN:
-            return at
-        if recurring:  # As a label does, and a name does not.
+def _under_the_title(rows: Sequence[Cells], request: Request) -> int:
+    """The first row of known names above the data, or else the first that spans the table."""
+    width = usual_width(rows)
+    spanning = [at for at, row in enumerate(rows) if len(row) >= width and any(row[1:])]
+    after_a_gap = (at for at, row in enumerate(rows[:-1], 1) if "".join(row)[:1] in ("", "#"))
+    for at in (spanning or [0, *after_a_gap])[: min(_TITLE_ROWS, len(rows))]:
+        if _recurring(rows[at], rows[at + 1 :]):
             break
-        if len(row) == width and (first is None or not any(rows[at - 1])):
-            first = at
-    if first is None:
-        return wide[0] if request.header else None
-    return first if _signs(rows[first], rows[first + 1 :], request) else None
-
-
-def _above_one_column(rows: Sequence[Cells], request: Request) -> int | None:
-    """Any word may be a text to predict, so there only the model or an option makes a header."""
-    known = request.known if request.labelled else request.asked or {"text"}
-    cells = ["".join(row).strip() for row in rows[:_TITLE_ROWS]]
-    for at, cell in enumerate(cells):
-        under_a_title = at == 0 or cells[at - 1][:1] in ("", "#")
-        if under_a_title and names.key(cell) in known:
+        if _are_names(rows[at]) and any(names.is_among(cell, request.known) for cell in rows[at]):
             return at
-    return 0 if request.header and rows else None
+    return spanning[0] if spanning else 0
 
 
-def _continues(rows: Sequence[Cells], top: int, at: int) -> bool:
-    """Whether a row under the header is markup, or names what the header left nameless."""
-    if all(map(_MARKUP.fullmatch, rows[at])):
-        return not set(map(str.strip, rows[at])) <= {"", "c", "d"}
-    pairs = enumerate(zip(rows[top], rows[at], strict=False))
-    return any(
-        not name and names.is_heading(cell) and not _recurs(cell, rows[at + 1 :], place)
-        for place, (name, cell) in pairs
-        if at == top + 1
-    )
+def _is_header(row: Cells, below: Sequence[Cells], request: Request) -> bool | None:
+    """None if it may be either."""
+    if request.header is not None:
+        return request.header
+    if len(row) == 1:  # Any word may be a text to predict.
+        known = request.known if request.labelled else request.asked or {"text"}
+        return names.key(row[0]) in known
+    recurring, are_names = _recurring(row, below), _are_names(row)
+    known = {cell for cell in set(row) - recurring if names.is_among(cell, request.known)}
+    is_asked_for = not request.asked.isdisjoint(map(names.key, known))
+    if _counts_up(row) or is_asked_for or len(known) > 1 or (known and are_names):
+        return True
+    if recurring:
+        return False
+    pairs = [(cell, column_sample(below, at)) for at, cell in enumerate(row) if cell]
+    pairs = [(cell, values) for cell, values in pairs if values]
+    if any(all(map(is_figure, values)) and not is_figure(cell) for cell, values in pairs):
+        return True
+    if request.labelled and any(are_prose([cell]) != are_prose(values) for cell, values in pairs):
+        return True if are_names else None
+    # Where texts to predict are called by number, a doubtful row is answered rather than lost.
+    by_number = "".join(names.listed(request.text or request.trained_text)).isdigit()
+    if by_number and not request.labelled:
+        return False
+    return None if known or are_names else False
 
 
 def _counts_up(row: Cells) -> bool:
@@ -114,24 +94,25 @@ def _counts_up(row: Cells) -> bool:
     return len(cells) > 1 and cells == list(map(str, range(len(cells))))
 
 
-def _recurs(cell: str, below: Sequence[Cells], at: int) -> bool:
-    return cell.strip().casefold() in map(str.casefold, column_sample(below, at))
+def _continues(header: Cells, row: Cells) -> bool:
+    """Whether a row under the header is markup, or names what the header left nameless."""
+    if all(map(_MARKUP.fullmatch, row)):
+        return not set(map(str.strip, row)) <= {"", "c", "d"}
+    pairs = zip(header, row, strict=False)
+    return any(not name and names.key(cell) in names.USUAL for name, cell in pairs)
 
 
-def _unlikeness(cell: str, values: list[str]) -> int:
-    """A word above figures is certain. Above labels, a cell of another form is one sign."""
-    if not values or samples.is_figure(cell) or samples.are_prose(values):
-        return 0
-    if all(map(samples.is_figure, values)):
-        return _CERTAIN
-    alike = [value for value in values if _form(value) == _form(cell)]
-    return int(len(alike) < _RARE * len(values))
+def _recurring(row: Cells, below: Sequence[Cells]) -> set[str]:
+    """Its cells that come again in their columns, as a label does and a name does not."""
+    others = [other for other in below if other != row]
+    return {
+        cell
+        for at, cell in enumerate(row)
+        if cell.strip().casefold() in map(str.casefold, column_sample(others, at))
+    }
 
 
-def _form(cell: str) -> tuple[bool, ...]:
-    return cell[0].isupper(), cell[-1].isdigit(), len(cell.split()) > _NAME_WORDS
-
-
-def _is_short(cell: str) -> bool:
-    short = len(cell.split()) <= _NAME_WORDS and len(cell.encode()) <= _NAME_BYTES
-    return short and not samples.is_figure(cell) and not cell.endswith((".", "!", "。"))
+def _are_names(row: Cells) -> bool:
+    """A few words each, or a survey's questions."""
+    short = all(words([cell]) <= _NAME_WORDS or cell.endswith("?") for cell in row)
+    return short and not any(is_figure(cell) or cell.endswith((".", "!", "。")) for cell in row)

@@ -14,11 +14,6 @@ LABEL = frozenset(
     emotion stance genre classe catégorie categoria categoría kategorie klasse""".split()  # noqa: SIM905
 )
 USUAL = TEXT | TITLE | LABEL | {"id"}
-_HEADINGS = USUAL | frozenset(
-    """name type date url user author rating score team department group status priority language
-    source product ticket issue complaint request note input output data kind code reason
-    mensaje mensagem nachricht commentaire avis 文本 内容 评论 类别 标签""".split()  # noqa: SIM905
-)
 _IDENTIFIER = re.compile(r"(.*[\W_])?(id|index|key|uuid)|unnamed: \d+|split|fold", re.IGNORECASE)
 
 
@@ -39,12 +34,6 @@ def has_word(name: str, usual: frozenset[str]) -> bool:
 
 def is_body(name: str) -> bool:
     return has_word(name, TEXT) and not has_word(name, TITLE)
-
-
-def is_heading(cell: str) -> bool:
-    """Whether it is a usual name, or holds one as `tweet_text` and `Issue Type` do."""
-    phrase = " " in cell and not cell.istitle()
-    return not phrase and has_word(cell, _HEADINGS)
 
 
 def of_header(cells: Sequence[str]) -> list[str]:

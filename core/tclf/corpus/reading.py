@@ -114,8 +114,8 @@ def stream_texts(
         **options,
     )
     with _open(source, request) as table:
-        check_header(table, request)
         texts = text_columns(table, request) if table.sample or not table.whole else []
+        check_header(table, request)
         everything = request.keep == ["all"] and "all" not in table.names
         kept = list(range(len(table.names))) if everything else []
         if request.keep and table.names and not everything:
