@@ -60,7 +60,7 @@ def table(format: str, batches: Iterator[list[Any]], whole: bool, **more: Any) -
     first = next(batches)
     batches = chain([first], batches)
     some = first[:: len(first) // SAMPLE_ROWS + 1]
-    paths = list(dict.fromkeys(chain.from_iterable(map(_paths, some))))
+    paths = list(dict.fromkeys(chain.from_iterable(map(_paths, _distinct_shapes(some)))))
     seen = {path[0] for path in paths if path}
     paths += [(key,) for key in _keys(first) if key not in seen]
     if len(paths) > _MOST_KEYS:
@@ -90,11 +90,21 @@ def _is_row(value: dict[str, Any], request: Request) -> bool:
 
 
 def _keys(records: list[Any]) -> Iterable[str]:
-    return dict.fromkeys(chain.from_iterable(r for r in records if isinstance(r, dict)))
+    return dict.fromkeys(chain.from_iterable([r for r in records if isinstance(r, dict)]))
 
 
 def _name(path: KeyPath) -> str:
     return ".".join(str(key + 1 if isinstance(key, int) else key) for key in path) or "text"
+
+
+def _distinct_shapes(records: list[Any]) -> Iterator[Any]:
+    """Without each flat record that has the same keys as the one before it."""
+    keys = None
+    for record in records:
+        is_flat = type(record) is dict and dict not in map(type, record.values())
+        if not is_flat or record.keys() != keys:
+            yield record
+        keys = record.keys() if is_flat else None
 
 
 def _paths(record: Any, depth: int = 0) -> list[KeyPath]:

@@ -168,8 +168,8 @@ class DataTable:
 
 def column_sample(rows: Sequence[Cells], position: int) -> list[str]:
     """The cells of a column that are not blank, as text."""
-    cells = (row[position] for row in rows if position < len(row))
-    return list(filter(None, map(str.strip, map(cell_text, cells))))
+    cells = cell_texts([row[position] for row in rows if position < len(row)])
+    return list(filter(None, map(str.strip, cells)))
 
 
 def row_batches(

@@ -87,15 +87,16 @@ def find_dialect(source: DataSource, delimiter: str) -> Dialect:
 
 def _quoting(source: DataSource, mark: str, most: int | None = None) -> Dialect:
     """The usual way, unless the rows cannot be read so and can be read in another."""
-    first = source.head.lstrip().partition("\n")[0]
+    start = "".join(["\n", *source.head_lines[:most]])
+    first = next(filter(str.strip, source.head_lines), "").lstrip()
     padded = first.count(mark) == first.count(f"{mark} ") > 0
     usual = Dialect(mark, "'" if f"'{mark}'" in first else '"', padded=padded)
     candidates = [usual]
-    if "\\" in source.head:
+    if "\\" in start:
         candidates.append(usual._replace(escape="\\"))
     if mark == "\t":
         candidates.append(Dialect(mark, None))
-    elif f"{mark}'" in source.head or "\n'" in f"\n{source.head}":
+    elif f"{mark}'" in start or "\n'" in start:
         candidates += [Dialect(mark, "'"), Dialect(mark, "'", "\\")]
     for dialect in candidates if candidates[1:] else ():
         rows, broken = dialect.head(source, most)
