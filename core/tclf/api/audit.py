@@ -41,10 +41,8 @@ def audit(
         check_output(Path(out))
     registry = with_files(plugins)
     corpus = _corpus(texts, labels, columns, plugins, reading)
-    source = corpus.origin.get("source", [])
-    sources = tuple([source] if isinstance(source, str) else source)
     if out is not None:
-        protect_inputs(Path(out), sources)
+        protect_inputs(Path(out), corpus.sources)
     experiment = Experiment(
         id=_column_name(corpus, id),
         group_column=_column_name(corpus, group_column),
@@ -63,7 +61,7 @@ def audit(
         copies=auditor.copies,
         placeholders=auditor.placeholders,
         to_label=auditor.to_label,
-        sources=sources,
+        sources=corpus.sources,
     )
     if out is not None:
         result.save(out)

@@ -38,6 +38,12 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         draft.unlink(missing_ok=True)
 
 
+def require_folder_of(path: Path) -> None:
+    """For before the work, which should not end with nowhere to go."""
+    if not path.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+
+
 def protect_inputs(output: Path, inputs: Iterable[str | os.PathLike[str]]) -> None:
     """Refuses an output that would replace an input: a file, one in a folder, or - for stdin."""
     if output.exists() and any(_is_read_from(output, source) for source in inputs):

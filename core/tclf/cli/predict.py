@@ -64,7 +64,7 @@ def predict(
     ] = None,
 ) -> None:
     """Label texts: one row out for each row in, in order."""
-    from tclf.base.files import protect_inputs
+    from tclf.base.files import protect_inputs, require_folder_of
     from tclf.corpus.reading import stream_texts
     from tclf.model.storage import read_model
     from tclf.report import streaming
@@ -76,8 +76,7 @@ def predict(
         output = None
     if output:
         protect_inputs(output, [data, model, *(plugins or ())])
-        if not output.parent.is_dir():
-            raise InputError(f"Cannot write {output}: there is no folder {output.parent}.")
+        require_folder_of(output)
     chosen = _format(output, format)
     trained = read_model(model, plugins)
     kept = list(dict.fromkeys(name for names in keep or () for name in names.split(",")))

@@ -110,6 +110,12 @@ class Corpus:
         rest.update(json.dumps([list(map(str, self.labels.names)), self.columns]).encode())
         return xxhash.xxh3_128_hexdigest(content.digest() + rest.digest())
 
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """What it was read from. Nothing, if it was made in Python."""
+        source = self.origin.get("source", [])
+        return (source,) if isinstance(source, str) else tuple(source)
+
     def take(self, positions: Sequence[int] | Array) -> "Corpus":
         """The texts at these positions, from 0. They keep their `rows`, and all class names."""
         positions = np.asarray(positions, np.int64)

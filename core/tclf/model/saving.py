@@ -12,7 +12,7 @@ import numpy as np
 
 from tclf.base.arrays import Array
 from tclf.base.errors import InputError
-from tclf.base.files import atomic_write
+from tclf.base.files import atomic_write, require_folder_of
 from tclf.model.model import Model
 from tclf.model.serialising import packed
 from tclf.runtime.archive import FORMAT, MANIFEST, VERSION, Stored, is_model
@@ -34,8 +34,7 @@ def write_model(model: Model, path: Path) -> None:
 
 def require_replaceable(path: Path) -> None:
     """Only a model, or an empty file such as `mktemp` leaves, is ever written over."""
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    require_folder_of(path)
     if path.exists() and not (path.is_file() and (is_model(path) or not path.stat().st_size)):
         raise InputError(f"{path} exists and is not a tclf model. Choose another name for it.")
 

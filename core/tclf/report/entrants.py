@@ -45,10 +45,9 @@ def entrants_of(results: Results) -> list[Entrant]:
     for result in results.corpora:
         largest = set(at_largest_size(result, results.experiment.metric))
         for row in result.rows:
-            key = row.key - {("train_size", row.train_size)}
-            examples.setdefault(key, row)
+            examples.setdefault(row.curve_key, row)
             if row in largest:
-                finished.setdefault(key, {})[result.name] = row
+                finished.setdefault(row.curve_key, {})[result.name] = row
     return [
         Entrant(row_name(row, axes), rows, row, len(rows) == len(results.corpora))
         for key, row in examples.items()

@@ -13,7 +13,5 @@ from tclf.workflows.outside import FOLD_COLUMNS, fold_batches
 def write_folds(datasets: Sequence[Dataset], experiment: Experiment, path: Path) -> None:
     check_label_maps(datasets, experiment)
     for dataset in datasets:
-        for corpus in dataset.corpus, dataset.tested:
-            source = corpus.origin.get("source", [])
-            protect_inputs(path, source if isinstance(source, list) else [source])
+        protect_inputs(path, [*dataset.corpus.sources, *dataset.tested.sources])
     write_table(path, FOLD_COLUMNS, fold_batches(by_name(datasets, experiment)))

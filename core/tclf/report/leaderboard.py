@@ -42,7 +42,7 @@ def listed_rows(result: CorpusResult, metric: str) -> list[Row]:
 
 def baseline_name(rows: Sequence[Row], experiment: Experiment) -> str:
     name = experiment.baseline or "tfidf"
-    setups = {row.key - {("train_size", row.train_size)} for row in baseline_rows(rows, experiment)}
+    setups = {row.curve_key for row in baseline_rows(rows, experiment)}
     return f"the best row of {name}" if len(setups) > 1 else name
 
 

@@ -57,9 +57,9 @@ def cross_validate(
             tasks = _plan(same, splitter, parts, rough, keep_scores)
             if not tasks and prepared is None:
                 continue
-            if isinstance(preparation, Terms):
-                budget.check_counting(texts, preparation.tokenizer)
             kept = {} if prepared is None else prepared
+            if isinstance(preparation, Terms) and preparation not in kept:
+                budget.check_counting(texts, preparation.tokenizer)
             try:
                 if preparation not in kept:
                     kept[preparation] = preparation.prepare(texts, runner.jobs, runner.spread)

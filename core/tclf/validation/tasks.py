@@ -67,15 +67,13 @@ class Fold:
         if isinstance(inputs, Counts):
             self.training = inputs.training_set(labels, train, workload.threads)
             self.truth: Labels = self.training.truth
+            self.classes: Array = self.training.classes
+            """The number that each class of the training rows has in the whole corpus."""
             self._held_out = None if test is None else self.training.restrict(inputs.matrix, test)
         else:
-            self.truth = labels.take(train).without_empty_classes()
+            taken = labels.take(train)
+            self.truth, self.classes = taken.without_empty_classes(), np.flatnonzero(taken.sizes)
             self._held_out = None if test is None else inputs[test]
-
-    @cached_property
-    def classes(self) -> Array:
-        """The number that each class of the training rows has in the whole corpus."""
-        return np.flatnonzero(self.workload.splitter.labels.take(self.train).sizes)
 
     @cached_property
     def inner(self) -> Workload:

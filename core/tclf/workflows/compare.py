@@ -22,8 +22,8 @@ from tclf.validation.held_out import HeldOut
 from tclf.validation.store import Store
 from tclf.workflows.datasets import Dataset, by_name, check_label_maps
 from tclf.workflows.experiment import COMPARE_DEFAULTS, Experiment
+from tclf.workflows.hints import mention_encoders
 from tclf.workflows.judging import assess
-from tclf.workflows.meaning import mention_encoders
 from tclf.workflows.outside import read_predictions
 from tclf.workflows.results import CorpusResult, Results, Row
 from tclf.workflows.setups import build_setups

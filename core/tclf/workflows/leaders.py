@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from tclf.base.arrays import Array
+from tclf.base.arrays import Array, drawn
 from tclf.base.errors import InputError, Unsuitable
 from tclf.base.labels import Labels
 from tclf.corpus.corpus import Corpus
@@ -48,9 +48,7 @@ def _top_terms(corpus: Corpus, row: Row) -> dict[object, list[tuple[str, float]]
     if getattr(type(setup.classifier), "linear_form", None) in (None, Classifier.linear_form):
         return {}
     if len(corpus) > MOST_TEXTS:
-        corpus = corpus.take(
-            np.sort(np.random.default_rng(0).permutation(len(corpus))[:MOST_TEXTS])
-        )
+        corpus = corpus.take(drawn(np.arange(len(corpus)), MOST_TEXTS))
     try:
         prepared = {setup.preparation: terms.prepare(corpus.texts, None)}
         model = fit_model({setup.variant(row.tuned): 1.0}, prepared, corpus.labels)

@@ -1,6 +1,5 @@
 """`--encoder`: adding an encoder's heads to the blend of words that `--auto` found."""
 
-import logging
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,10 +11,9 @@ from threadpoolctl import threadpool_limits
 from tclf.base.arrays import Array
 from tclf.base.errors import InputError
 from tclf.base.registry import Registry
-from tclf.corpus.corpus import Corpus
 from tclf.corpus.texts import Texts
 from tclf.features.encoding import facets_of
-from tclf.features.specs import ANY_MODEL, ENCODERS_INSTALL, choose_many
+from tclf.features.specs import choose_many
 from tclf.features.vectors import Vectors
 from tclf.features.workers import thread_pool
 from tclf.learning.heads import anchor_rows
@@ -29,8 +27,6 @@ from tclf.validation.runner import Runner
 from tclf.workflows.auto import Search, candidate_scores
 from tclf.workflows.cascade import Cascade
 
-FEW_TEXTS, FEW_FOR_A_CLASS = 2000, 30
-"""Up to either, an encoder is worth a mention."""
 EXAMPLE_CHARACTERS = 300
 _FACET_NAMES = ("whole text", "opening")
 _WORD_BREAKS = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
@@ -142,19 +138,6 @@ class MeaningSearch:
         wanted = [number for number, share in shares if share or (keep_first and number == 0)]
         with threadpool_limits(1), thread_pool(threads) as pool:
             return list(pool.map(fit, wanted))
-
-
-def mention_encoders(corpus: Corpus, registry: Registry, option: str) -> None:
-    """Where labels are few, says what an encoder would need. It downloads nothing."""
-    if len(corpus) > max(FEW_TEXTS, FEW_FOR_A_CLASS * len(corpus.labels.names)):
-        return
-    needs = "downloads 23 MB once"
-    if ANY_MODEL not in registry.entries["encoders"]:
-        needs = f"needs `{ENCODERS_INSTALL}`, and {needs}"
-    logging.getLogger("tclf").info(
-        f"With so few labels, an encoder often adds several points. For English, try {option} "
-        f"minilm, which {needs}."
-    )
 
 
 def _head_setups(

@@ -111,6 +111,11 @@ class Row:
         return frozenset(pair for pair in self.axes.items() if pair[1] is not None)
 
     @property
+    def curve_key(self) -> frozenset[tuple[str, Any]]:
+        """Equal for the same setup at any training size, too."""
+        return self.key - {("train_size", self.train_size)}
+
+    @property
     def all_axes(self) -> dict[str, Any]:
         return dict.fromkeys(USUAL_AXES) | dict(self.axes)
 
@@ -255,9 +260,9 @@ class CorpusResult:
     def curves(self, metric: str) -> list[list[Row]]:
         """Each setup's rows, from the smallest training size up."""
         curves: dict[frozenset[tuple[str, Any]], list[Row]] = {}
-        for size, rows in self.by_train_size(metric).items():
+        for rows in self.by_train_size(metric).values():
             for row in rows:
-                curves.setdefault(row.key - {("train_size", size)}, []).append(row)
+                curves.setdefault(row.curve_key, []).append(row)
         return list(curves.values())
 
     def leaders(self, metric: str) -> list[Row]:

@@ -13,7 +13,6 @@ from tclf.features.vectors import Vectors
 from tclf.learning.setup import RAW_TEXTS, Setup
 from tclf.learning.tuning import variants_of
 from tclf.validation.methods import Method, on_texts, on_vectors
-from tclf.workflows.auto import auto_setup
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.grid import classifiers_of, term_setups
 
@@ -29,6 +28,8 @@ def build_setups(experiment: Experiment, registry: Registry, corpus: Corpus) -> 
         setups += encoder_setups(experiment, registry, classifiers)
     setups += [_pipeline_setup(spec, experiment) for spec in pipelines]
     if experiment.auto:
+        from tclf.workflows.auto import auto_setup  # It loads all that builds a model.
+
         setups.append(auto_setup(experiment, registry, corpus.labels.multilabel))
     if not experiment.train_sizes:
         return setups

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from tclf.base.arrays import Array
+from tclf.base.arrays import Array, drawn
 from tclf.base.errors import InputError
 from tclf.base.labels import Labels
 from tclf.base.progress import progress
@@ -50,7 +50,7 @@ def shrunk_safely(trained: Trained, texts: Texts, splitter: Splitter, jobs: int 
     if not (model.linear and splitter.splits and exact_bytes(model) > LEFT_EXACT):
         return trained
     split = splitter.splits[0]
-    train, test = _some(split.train, _CHECK_TRAINING), _some(split.test, _CHECK_TESTED)
+    train, test = drawn(split.train, _CHECK_TRAINING), drawn(split.test, _CHECK_TESTED)
     scores_of = partial(_scores, model.classes, texts.take(test), jobs)
     model.expect(WORTH_LOADING)  # Training has loaded most of the kernels already.
     with progress("Shrinking the model"), thread_pool(min(cores(jobs), 2)) as pool:
@@ -156,7 +156,7 @@ def _scores(
 
 
 def _spread(model: Model, texts: Texts, jobs: int | None) -> float:
-    rows = _some(np.arange(len(texts)), _SPREAD_TEXTS)
+    rows = drawn(np.arange(len(texts)), _SPREAD_TEXTS)
     scores = replace(model, meaning=None).scores(texts.take(rows), jobs)
     return float(np.sqrt(scores.var(0).mean())) or 1.0
 
@@ -189,10 +189,6 @@ def _cost(model: Model, labels: Labels, rows: Array, before: Array, after: Array
         metric=metric,
         change=new - old,
     )
-
-
-def _some(rows: Array, most: int) -> Array:
-    return np.sort(np.random.default_rng(0).permutation(rows)[:most])
 
 
 def _restoring(scores: Array, wanted: Array) -> tuple[float, Array]:

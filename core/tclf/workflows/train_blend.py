@@ -14,7 +14,8 @@ from tclf.workflows.blending import cross_validate_blend
 from tclf.workflows.distilling import Distilling, require_unlabelled
 from tclf.workflows.experiment import Experiment
 from tclf.workflows.fitting import Trained
-from tclf.workflows.meaning import MeaningSearch, mention_encoders, only_encoder
+from tclf.workflows.hints import mention_encoders
+from tclf.workflows.meaning import MeaningSearch, only_encoder
 
 log = logging.getLogger("tclf")
 

@@ -11,6 +11,7 @@ from tclf.base.arrays import Array
 from tclf.base.errors import some
 from tclf.base.labels import Labels
 from tclf.corpus.classes import class_key
+from tclf.validation.metrics import f1_by_class
 from tclf.workflows.audit.records import Finding
 
 TINY = 10
@@ -33,8 +34,7 @@ _PERHAPS_A_PLACEHOLDER = re.compile(
 
 def placeholders(labels: Labels, truth: Labels, predicted: Labels) -> tuple[list[Finding], Array]:
     """Findings, and which classes are to be set aside. `truth` and `predicted` are held out."""
-    hits = truth.indicator.multiply(predicted.indicator).getnnz(axis=0)
-    is_learned = 2 * hits >= LEARNED_F1 * np.maximum(truth.sizes + predicted.sizes, 1)
+    is_learned = f1_by_class(truth, predicted) >= LEARNED_F1
     keys = [class_key(name) for name in labels.names]
     sure = np.array([_PLACEHOLDER.fullmatch(key) is not None for key in keys])
     perhaps = np.array([_PERHAPS_A_PLACEHOLDER.fullmatch(key) is not None for key in keys])
