@@ -4,11 +4,14 @@ import json
 import sqlite3
 import subprocess
 import sys
+from types import ModuleType
 
 import pytest
 
 from synthetic import corpus, write_csv
 from tclf import Comparison
+from tclf.base.code import source_files
+from tclf.base.registry import Entry, Provider
 
 PLUGIN = """
 import os, signal, sqlite3, time, tclf
@@ -129,3 +132,23 @@ def test_training_goes_on_from_its_checkpoint(run, cli, tmp_path, options):
     texts, labels = corpus(150)
     write_csv(tmp_path / "other.csv", text=[f"{texts[0]} w1", *texts[1:]], label=labels)
     assert "Reusing" not in train("other.csv", "--checkpoint", "kept")[2]
+
+
+@pytest.mark.parametrize(
+    ("folder", "record", "is_followed"),
+    [
+        ("site-packages", None, False),
+        ("target", "library-1.0.dist-info", False),
+        ("checkout", None, True),
+    ],
+)
+def test_imports_are_followed_only_through_peoples_own_code(tmp_path, folder, record, is_followed):
+    home = tmp_path / folder
+    (home / (record or "")).mkdir(parents=True)
+    plugin, library = home / "mine.py", home / "library.py"
+    plugin.write_text("import library")
+    library.write_text("")
+    module = ModuleType("mine")
+    module.__file__ = str(plugin)
+    entry = Entry("mine", object(), Provider("tclf-mine", "1.0", "mine"), plugin, module)
+    assert source_files(entry) == ([library, plugin] if is_followed else [plugin])

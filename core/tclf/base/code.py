@@ -3,6 +3,7 @@
 import inspect
 import sys
 import sysconfig
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -35,18 +36,27 @@ def source_files(entry: Entry) -> list[Path]:
     }
     if entry.source and entry.provider.name != DISTRIBUTION:
         # A constant, a helper's own helper or an import inside a function leaves no such trace.
-        files.update(helper_files(entry.source, [entry.source.parent, *_working_folders()]))
+        own, is_loose = entry.source.parent, not entry.provider.version
+        folders = (
+            [own, *_working_folders(sys.path)] if is_loose else _working_folders([own, *sys.path])
+        )
+        files.update(helper_files(entry.source, folders))
     return sorted(files)
 
 
-def _working_folders() -> list[Path]:
-    """Those on the import path that hold people's own code, and not installed libraries."""
+def _working_folders(paths: Sequence[Path | str]) -> list[Path]:
+    """Those that hold people's own code, and not what pip has installed.
+
+    Following imports there would read every library that the plugin uses, and all that those do.
+    """
     libraries = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
-    folders = (Path(folder).resolve() for folder in sys.path)
+    folders = (Path(path).resolve() for path in paths)
     return [
         folder
         for folder in folders
-        if folder.name != "site-packages" and not any(map(folder.is_relative_to, libraries))
+        if folder.name not in ("site-packages", "dist-packages")
+        and not any(map(folder.is_relative_to, libraries))
+        and not any(folder.glob("*.dist-info"))
     ]
 
 

@@ -15,7 +15,7 @@ from scipy import sparse
 from tclf.base.code import digest, hash_source
 from tclf.base.errors import InputError
 from tclf.base.labels import Labels
-from tclf.base.registry import DISTRIBUTION, Registry
+from tclf.base.registry import Registry
 from tclf.corpus.corpus import Corpus
 from tclf.corpus.texts import Texts
 from tclf.learning.setup import Setup
@@ -38,10 +38,10 @@ class Store:
         self._path = folder / ".tclf" / "cells.sqlite"
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self._hash_file = cache(hash_source)
-        # Now, since a file that is edited during the run is not the code that is running.
+        # Now, since a loose file that is edited during the run is not the code that is running.
         for entries in registry.entries.values():
             for entry in entries.values():
-                if entry.provider.name != DISTRIBUTION:
+                if not entry.provider.version:
                     code_hash(entry, self._hash_file)
 
     def keys(
